@@ -1,0 +1,107 @@
+package feeds
+
+import (
+	"math"
+
+	"github.com/sf-engine/sf/market"
+)
+
+// Decimal is a number from the wire in millionths, not yet known to make sense.
+type Decimal int64
+
+// These stand for no number, and are valid as neither a price nor a size.
+const (
+	Missing    Decimal = math.MinInt64 + iota // absent, null or ""
+	Unreadable                                // not a plain decimal, or one that does not fit
+)
+
+const (
+	million     = 1_000_000
+	perPrice    = million / Decimal(market.Payout)
+	wholeDigits = 12
+)
+
+// ParseDecimal reads text such as "-12.50" exactly, and allocates nothing.
+func ParseDecimal(text []byte) Decimal {
+	if len(text) == 0 {
+		return Missing
+	}
+	if value, n := decimalPrefix(text); n == len(text) {
+		return value
+	}
+	return Unreadable
+}
+
+// decimalPrefix reads the decimal that text starts with, and returns its length.
+func decimalPrefix(text []byte) (Decimal, int) {
+	i, sign := 0, Decimal(1)
+	if len(text) > 0 && text[0] == '-' {
+		i, sign = 1, -1
+	}
+	var value Decimal
+	start := i
+	for ; i < len(text) && text[i]-'0' <= 9; i++ {
+		value = value*10 + Decimal(text[i]-'0')
+	}
+	seen := i - start
+	if seen > wholeDigits {
+		return Unreadable, i
+	}
+	value *= million
+	if i < len(text) && text[i] == '.' {
+		place := Decimal(million)
+		for i++; i < len(text) && text[i]-'0' <= 9; i++ {
+			if place /= 10; place == 0 && text[i] != '0' {
+				return Unreadable, i
+			}
+			value += place * Decimal(text[i]-'0')
+			seen++
+		}
+	}
+	if seen == 0 {
+		return Unreadable, i
+	}
+	return sign * value, i
+}
+
+// Payout is d as dollars from 0 to 1 inclusive, if it is a whole price unit.
+func (d Decimal) Payout() (market.Price, bool) {
+	p := uint64(d) / uint64(perPrice)
+	return market.Price(p), uint64(d) <= million && Decimal(p)*perPrice == d
+}
+
+// Price is d as dollars, if an order could rest there.
+func (d Decimal) Price() (market.Price, bool) {
+	p, ok := d.Payout()
+	return p, ok && p.Tradable()
+}
+
+// Size is d as contracts, from none to market.MaxSize.
+func (d Decimal) Size() (market.Size, bool) {
+	return market.Size(d), uint64(d) <= uint64(market.MaxSize)
+}
+
+// Change is d as contracts added or removed, up to market.MaxSize.
+func (d Decimal) Change() (market.Size, bool) {
+	size := market.Size(d)
+	return size, -market.MaxSize <= size && size <= market.MaxSize
+}
+
+// AppendLevel adds a level to one side of a snapshot, unless it is empty. It
+// reports whether the level makes sense and the side has room for it.
+func AppendLevel(side []market.Level, price, size Decimal) ([]market.Level, bool) {
+	p, priceOK := price.Price()
+	s, sizeOK := size.Size()
+	ok := priceOK && sizeOK && len(side) < MaxLevels
+	if ok && s > 0 {
+		side = append(side, market.Level{Price: p, Size: s})
+	}
+	return side, ok
+}
+
+// Complement reprices levels in the other outcome's terms.
+func Complement(levels []market.Level) {
+	for i := range levels {
+		levels[i].Price = levels[i].Price.Complement()
+	}
+}
