@@ -120,7 +120,7 @@ func (r *Roster) tellLag(s *Stream) {
 
 // Spoil makes a book unusable until its next snapshot, which a live feed asks for.
 func (r *Roster) Spoil(s *Stream, reason string) {
-	s.Synced = false
+	s.Synced, s.deadline = false, 0
 	if !s.Ended {
 		r.Emit(s, market.TickInvalid, &market.Detail{Reason: reason})
 	}
@@ -150,7 +150,7 @@ func (r *Roster) Reject(s *Stream, why string) {
 // Refuse records that the venue answered a request for a snapshot without
 // one. A live feed subscribes to the market again, less and less often.
 func (r *Roster) Refuse(s *Stream, reason string) {
-	s.served, s.deadline = false, 0
+	s.served = false
 	r.Spoil(s, reason)
 }
 

@@ -148,7 +148,7 @@ func (d *Decoder) snapshot(f *frame, sub *subscription) {
 		if !sub.yesPriced {
 			feeds.Complement(no)
 		}
-		b.sid = f.sid
+		b.sid, sub.channel = f.sid, bookChannel
 		d.roster.Snapshot(&b.Stream, &f.levels)
 	}
 }
