@@ -1,0 +1,160 @@
+package config
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2/maybe"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/sf-engine/sf/internal/fault"
+)
+
+const ownerOnly = 0o600
+
+// File is config.json.
+type File struct {
+	KalshiKeyID          string `json:"kalshiKeyId,omitempty"`
+	KalshiPrivateKeyPath string `json:"kalshiPrivateKeyPath,omitempty"`
+	KalshiEnvironment    string `json:"kalshiEnvironment,omitempty"`
+
+	PolymarketWalletAddress  string `json:"polymarketWalletAddress,omitempty"` // the funder
+	PolymarketPrivateKeyPath string `json:"polymarketPrivateKeyPath,omitempty"`
+	PolymarketSignatureType  *int   `json:"polymarketSignatureType,omitempty"` // nil if not given
+
+	TradingEnabled bool                   `json:"tradingEnabled"`
+	Risk           map[string]json.Number `json:"risk,omitempty"` // limits by name; never nil
+	Endpoints      Endpoints              `json:"endpoints,omitzero"`
+}
+
+// object is a JSON object whose members are kept as they were written.
+type object map[string]json.RawMessage
+
+// Update changes config.json, and c with it, so c must not be in use elsewhere.
+// change sees the file as it is now, without the environment. The file is
+// replaced in one step and keeps the keys that File lacks; a change that would
+// not load is refused.
+func (c *Config) Update(change func(*File)) error {
+	if err := c.EnsureHome(); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(c.Home, "config.lock"), flock.SetPermissions(ownerOnly))
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("locking %s: %w", c.Path(), err)
+	}
+	defer lock.Close()
+
+	file, text, err := readFile(c.Path())
+	if err != nil {
+		return err
+	}
+	before, badBefore := json.Marshal(file)
+	change(&file)
+	after, badAfter := json.Marshal(file)
+	if err := errors.Join(badBefore, badAfter); err != nil {
+		return err
+	}
+	next, err := c.with(file)
+	if err != nil {
+		return err
+	}
+	if err := writeFile(c.Path(), patch(text, before, after)); err != nil {
+		return fmt.Errorf("saving %s: %w", c.Path(), err)
+	}
+	*c = *next
+	return nil
+}
+
+// readFile takes a missing or blank file for an empty one.
+func readFile(path string) (file File, text []byte, err error) {
+	text, err = os.ReadFile(path)
+	if err == nil {
+		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return file, nil, fault.New(fault.NotSetUp, "cannot read the settings: %w", err).
+			WithHint("Make the file readable, or set SF_HOME to another directory.")
+	}
+	if len(bytes.TrimSpace(text)) > 0 {
+		if err := json.Unmarshal(text, &file); err != nil {
+			return file, nil, fault.New(fault.NotSetUp, "%s, %s", path, describe(text, err)).
+				WithHint("Correct the file, or move it away and run `sf setup`.")
+		}
+	}
+	if file.Risk == nil {
+		file.Risk = map[string]json.Number{}
+	}
+	return file, text, nil
+}
+
+// describe gives the line and the cause of a JSON error.
+func describe(text []byte, err error) string {
+	line := func(offset int64) int { return 1 + bytes.Count(text[:max(offset-1, 0)], []byte("\n")) }
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Sprintf("line %d: %v", line(syntax.Offset), syntax)
+	}
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		if mistyped.Field == "" {
+			return fmt.Sprintf("line %d: the settings must be a JSON object", line(mistyped.Offset))
+		}
+		return fmt.Sprintf("line %d: %s cannot be a JSON %s", line(mistyped.Offset), mistyped.Field, mistyped.Value)
+	}
+	// Only a json.Number fails without a position.
+	at := bytes.Index(text, []byte(`"risk"`))
+	return fmt.Sprintf("line %d: each limit under risk must be a number", line(int64(at+1)))
+}
+
+// patch makes in stored the changes that lead from before to after.
+func patch(stored, before, after json.RawMessage) object {
+	kept, was, is := members(stored), members(before), members(after)
+	keys := maps.Clone(was)
+	maps.Copy(keys, is)
+	for key := range keys {
+		if bytes.Equal(was[key], is[key]) {
+			continue
+		}
+		// Keys are read in any letter case, so each spelling of this one must go.
+		var old json.RawMessage
+		for spelling, value := range kept {
+			if strings.EqualFold(spelling, key) {
+				old = value
+				delete(kept, spelling)
+			}
+		}
+		if inner := patch(old, was[key], is[key]); len(inner) > 0 {
+			kept[key], _ = json.Marshal(inner) // its members are valid JSON
+		} else if is[key] != nil {
+			kept[key] = is[key]
+		}
+	}
+	return kept
+}
+
+// members is empty for anything but an object.
+func members(value json.RawMessage) object {
+	var found object
+	if json.Unmarshal(value, &found) != nil || found == nil {
+		return object{}
+	}
+	return found
+}
+
+func writeFile(path string, settings object) error {
+	text, err := json.MarshalIndent(settings, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := maybe.WriteFile(path, append(text, '\n'), ownerOnly); err != nil {
+		return err
+	}
+	return os.Chmod(path, ownerOnly) // a file that is replaced passes its mode on
+}
