@@ -32,7 +32,7 @@ func (s *Server) Account() Account {
 			statement := v.Statement()
 			for _, o := range statement.Orders {
 				account.Orders = append(account.Orders, Order{
-					v.name, o.ID, o.Market, o.Side.String(), inCents(o.Price), o.Size.Number(), o.Filled.Number(), status(o),
+					v.name, o.ID, o.MarketID, o.Side.String(), inCents(o.Price), o.Size.Number(), o.Filled.Number(), status(o),
 				})
 			}
 			for market, position := range statement.Positions {
@@ -45,7 +45,7 @@ func (s *Server) Account() Account {
 	return account
 }
 
-func status(o exchange.OrderRecord) string {
+func status(o exchange.Ticket) string {
 	switch {
 	case o.Live:
 		return "resting"

@@ -85,9 +85,9 @@ func (match *Match) meet(taker, maker *Order) {
 	}
 	size := min(wanted, maker.Left)
 	match.Fills = append(match.Fills, Fill{maker, Level{maker.Price, size}})
+	match.Complete = size == wanted || taker.Budget == Cost(size, each)
 	taker.Left -= size
 	taker.Budget -= Cost(size, each)
-	match.Complete = size == wanted
 }
 
 // Submit trades o against the book, and rests what is left of it if it may.

@@ -24,6 +24,7 @@ const (
 	Disconnect      Kind = "disconnect"
 	DropReply       Kind = "drop-reply"
 	DropRequest     Kind = "drop-request"
+	EmptySuccess    Kind = "empty-success"
 	Error10         Kind = "error-10"
 	Error25         Kind = "error-25"
 	FailTrade       Kind = "fail-trade"
@@ -61,6 +62,7 @@ var kinds = map[Kind]traits{
 	Error10:      {only: "kalshi"},
 	Error25:      {only: "kalshi"},
 	DelayedMatch: {only: "polymarket", span: time.Second},
+	EmptySuccess: {only: "polymarket"},
 	FailTrade:    {only: "polymarket"},
 	FalseSuccess: {only: "polymarket"},
 	HangTrade:    {only: "polymarket"},

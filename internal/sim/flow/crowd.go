@@ -24,7 +24,7 @@ func NewCrowd(seed uint64, opening exchange.Num, markets ...*exchange.Market) *C
 	name := fnv.New64()
 	_, _ = name.Write([]byte(markets[0].Name)) // never fails
 	c := &Crowd{
-		random:  rand.New(rand.NewPCG(seed, name.Sum64())), //nolint:gosec // a seed must repeat its flow
+		random:  rand.New(rand.NewPCG(seed, name.Sum64())),
 		markets: markets, opening: opening, value: opening, noise: make([]exchange.Num, len(markets)),
 	}
 	for _, m := range markets {

@@ -30,7 +30,7 @@ type recording struct {
 }
 
 func openRecording(path string) (*recording, error) {
-	file, err := os.Open(path) //nolint:gosec // the user names the file
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("open capture: %w", err)
 	}

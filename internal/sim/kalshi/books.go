@@ -176,5 +176,5 @@ func (v *Venue) listTrades(r *wire.Request) wire.Reply {
 	return wire.OK(struct {
 		Cursor string  `json:"cursor"`
 		Trades []trade `json:"trades"`
-	}{cursor, append([]trade{}, page...)})
+	}{cursor, page})
 }

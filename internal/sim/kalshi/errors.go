@@ -18,6 +18,9 @@ type refusal struct {
 var (
 	errNotFound = refuse(http.StatusNotFound, "not_found")
 	errTooMany  = refuse(http.StatusTooManyRequests, "too_many_requests")
+	errRetired  = refuse(http.StatusGone, "deprecated_v1_order_endpoint")
+	errInactive = refuse(http.StatusConflict, "market_inactive")
+	errNoGroup  = refuse(http.StatusNotFound, "order_group_not_found")
 )
 
 func refuse(status int, code string) *refusal {

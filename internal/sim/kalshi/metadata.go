@@ -241,7 +241,7 @@ func (v *Venue) listEventFeeChanges(r *wire.Request) wire.Reply {
 	return wire.OK(struct {
 		Cursor  string      `json:"cursor"`
 		Changes []feeChange `json:"event_fee_changes"`
-	}{cursor, append([]feeChange{}, page...)})
+	}{cursor, page})
 }
 
 // Fees change here by event only, and no maintenance is ever planned.

@@ -72,6 +72,7 @@ type market struct {
 	listed        time.Time
 	clock         int64
 	closing       *exchange.Timer
+	position      *position // nil until the account trades
 }
 
 func (m *market) shard() int { return m.event.series.shard }

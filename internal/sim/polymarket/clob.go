@@ -2,7 +2,7 @@ package polymarket
 
 import (
 	"cmp"
-	"crypto/sha1" //nolint:gosec // the venue's book checksum, not a safeguard
+	"crypto/sha1"
 	"encoding/hex"
 	"encoding/json"
 	"net/http"
@@ -60,7 +60,7 @@ func (t token) book() bookJSON {
 		bookCore: bookCore{t.head(), millis(t.changed), "", t.ladder(exchange.Bid), t.ladder(exchange.Ask)},
 		MinSize:  minOrderSize.String(), Tick: t.tick().String(), NegRisk: t.negRisk, Last: t.lastPrint,
 	}
-	sum := sha1.Sum(wire.JSON(book)) //nolint:gosec // as above
+	sum := sha1.Sum(wire.JSON(book))
 	book.Hash = hex.EncodeToString(sum[:])
 	if t.v2 {
 		book.Version = t.version()

@@ -77,6 +77,9 @@ func (v *Venue) SetFeeRate(listed *exchange.Market, rate exchange.Num) error {
 
 // Strike carries out the part of a fault that happens at once.
 func (v *Venue) Strike(kind fault.Kind) {
+	if kind == fault.Restart || kind == fault.Clear {
+		v.postOnlyUntil = v.World.Now().Add(2 * v.Faults.Left(fault.Restart))
+	}
 	switch kind {
 	case fault.Freeze, fault.Clear:
 		for w := range v.watchers {

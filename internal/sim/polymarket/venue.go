@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"math/big"
 	"net/http"
 	"strconv"
@@ -37,17 +38,29 @@ type Venue struct {
 // New returns a venue with no markets.
 func New(world *exchange.World, wallet Wallet, pageSize int) *Venue {
 	return &Venue{
-		Host: wire.NewHost(world, pageSize, refuse(http.StatusTooManyRequests, "Too Many Requests")), wallet: wallet,
+		Host: wire.NewHost(world, pageSize, errTooMany.reply()), wallet: wallet,
 		byCondition: map[string]*market{}, tokens: map[string]token{}, watchers: map[*watcher]bool{}, account: newAccount(),
 	}
 }
 
-type errorJSON struct {
-	Error string `json:"error"`
+// refusal is one of the venue's REST errors.
+type refusal struct {
+	status     int
+	Text       string `json:"error"`
+	Code       string `json:"code,omitempty"`
+	RetryAfter int    `json:"retry_after_seconds,omitempty"`
 }
 
+var errTooMany = &refusal{status: http.StatusTooManyRequests, Text: "Too Many Requests"}
+
+func invalid(format string, args ...any) *refusal {
+	return &refusal{status: http.StatusBadRequest, Text: fmt.Sprintf(format, args...)}
+}
+
+func (e *refusal) reply() wire.Reply { return wire.Reply{Status: e.status, Body: e} }
+
 func refuse(status int, text string) wire.Reply {
-	return wire.Reply{Status: status, Body: errorJSON{text}}
+	return (&refusal{status: status, Text: text}).reply()
 }
 
 // Listing describes a market. Ids that are left empty are derived from the slug.
@@ -76,6 +89,7 @@ type market struct {
 	lastPrint        string // in the price of whichever token traded
 	top              [2]exchange.Num
 	closing          *exchange.Timer
+	held             [2]holding // settled shares of YES and NO
 }
 
 func (m *market) tick() exchange.Num { return m.Grid[0].Step }
@@ -109,8 +123,10 @@ func (t token) side(s exchange.Side) exchange.Side {
 	return s
 }
 
+var actions = []string{exchange.Bid: "BUY", exchange.Ask: "SELL"}
+
 // action names what an order on a side of the YES book does with this token.
-func (t token) action(s exchange.Side) string { return [...]string{"BUY", "SELL"}[t.side(s)] }
+func (t token) action(s exchange.Side) string { return actions[t.side(s)] }
 
 func (t token) best(s exchange.Side) exchange.Num { return t.price(t.Best(t.side(s)).Price) }
 

@@ -50,9 +50,15 @@ func (r *Request) Within(low, high string, n int64) bool {
 	return n >= r.Int(low) && (r.Int(high) == 0 || n <= r.Int(high))
 }
 
-// Filter returns the items that pass.
+// Filter returns the items that pass. The result is never nil, so that it encodes as an array.
 func Filter[T any](items []T, pass func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !pass(item) })
+	passed := []T{}
+	for _, item := range items {
+		if pass(item) {
+			passed = append(passed, item)
+		}
+	}
+	return passed
 }
 
 // Newest is Filter in reverse, for a history that is kept oldest first.
@@ -62,7 +68,7 @@ func Newest[T any](items []T, pass func(T) bool) []T {
 	return passed
 }
 
-// Map renders each item. The result is never nil, so that it encodes as an array.
+// Map renders each item. The result is never nil either.
 func Map[T, R any](items []T, render func(T) R) []R {
 	rendered := make([]R, len(items))
 	for i, item := range items {
