@@ -77,11 +77,14 @@ func (c *Cursor) Peek() byte {
 
 // Object enters an object and reports whether it has members to read.
 func (c *Cursor) Object() bool {
-	if !c.enter('{', '}') {
-		return false
+	ok := c.Key(`{"`)
+	if ok {
+		c.pos--
+	} else {
+		ok = c.enter('{', '}')
 	}
 	c.pass = c.pos
-	return true
+	return ok
 }
 
 // Key steps to a member's value if its key is next. The key is given as JSON
@@ -98,9 +101,14 @@ func (c *Cursor) Key(key string) bool {
 
 // More ends a pass over an object's keys and reports whether members remain.
 func (c *Cursor) More() bool {
-	if c.pos == c.pass && c.respellKey() {
-		c.pass = c.pos
-		return true
+	if data, i := c.data, c.pos; i < len(data) && data[i] == '}' && data[i-1] == '"' {
+		if next := following(data, i+1); next > 0 {
+			c.pos = next
+			return false
+		}
+	}
+	if c.pos == c.pass {
+		c.unexpectedMember()
 	}
 	c.pass = c.pos
 	return !c.leave('}')
@@ -110,43 +118,7 @@ func (c *Cursor) More() bool {
 func (c *Cursor) Array() bool { return c.enter('[', ']') }
 
 // Next reports whether an array has another element.
-func (c *Cursor) Next() bool { return !c.leave(']') }
-
-// Skip passes over a value.
-func (c *Cursor) Skip() { c.skip(MaxDepth) }
-
-func (c *Cursor) skip(depth int) {
-	switch first := c.Peek(); {
-	case first == '"':
-		c.separate(c.closingQuote() + 1)
-	case first != '{' && first != '[':
-		c.skipScalar()
-	case depth == 0:
-		c.fail(errTooDeep)
-	case first == '[':
-		for ok := c.Array(); ok; ok = c.Next() {
-			c.skip(depth - 1)
-		}
-	default:
-		for ok := c.Object(); ok; ok = !c.leave('}') {
-			c.anyKey()
-			c.skip(depth - 1)
-		}
-	}
-}
-
-func (c *Cursor) skipScalar() {
-	rest := c.data[c.pos:]
-	n := bytes.IndexAny(rest, ",]} \t\r\n")
-	if n < 0 {
-		n = len(rest)
-	}
-	if fastjson.ValidateBytes(rest[:n]) != nil {
-		c.fail(errSyntax)
-		return
-	}
-	c.separate(c.pos + n)
-}
+func (c *Cursor) Next() bool { return c.pos < len(c.data) && c.data[c.pos] != ']' || !c.leave(']') }
 
 func (c *Cursor) enter(opener, closer byte) bool {
 	if c.Peek() != opener {
@@ -172,6 +144,10 @@ func (c *Cursor) leave(closer byte) bool {
 
 // separate moves from the end of a value to the next key, element or closer.
 func (c *Cursor) separate(end int) {
+	if next := following(c.data, end); next > 0 {
+		c.pos = next
+		return
+	}
 	c.pos = min(end, len(c.data))
 	switch c.Peek() {
 	case ',':
@@ -185,6 +161,23 @@ func (c *Cursor) separate(end int) {
 	}
 }
 
+// following is separate for the spellings that the venues use, and zero for any
+// other. It is small enough to be compiled into each reader of values.
+func following(data []byte, end int) int {
+	const bracketToBrace = '}' ^ ']'
+	if end+2 < len(data) && data[end] == ',' {
+		if end++; data[end] == ' ' {
+			end++
+		}
+		if data[end] > ' ' {
+			return end
+		}
+	} else if end < len(data) && data[end]|bracketToBrace == '}' {
+		return end
+	}
+	return 0
+}
+
 func (c *Cursor) afterComma() bool {
 	for i := c.pos - 1; i >= 0; i-- {
 		if b := c.data[i]; !isSpace(b) {
@@ -192,79 +185,6 @@ func (c *Cursor) afterComma() bool {
 		}
 	}
 	return false
-}
-
-// respellKey deals with a member that a whole pass did not recognise. If its
-// key has an escape or a space before the colon, it is rewritten plainly for
-// another pass. Otherwise the member is unknown, and is skipped.
-func (c *Cursor) respellKey() bool {
-	start := c.pos
-	name := c.anyKey()
-	plain := c.pos - len(name) - len(`"":`)
-	if c.err != nil || plain == start || bytes.ContainsAny(name, `"\`) {
-		c.Skip()
-		return false
-	}
-	c.own()
-	copy(c.data[plain+1:], name)
-	c.data[plain], c.data[c.pos-2] = '"', '"'
-	c.pos = plain
-	return true
-}
-
-// anyKey reads whichever key is next, and its colon.
-func (c *Cursor) anyKey() []byte {
-	if c.Peek() == '"' {
-		name, end := c.quoted()
-		if c.pos = end; c.Peek() == ':' {
-			c.pos++
-			return name
-		}
-	}
-	c.fail(errSyntax)
-	return nil
-}
-
-// quoted returns the text of the string that starts here, and where it ends.
-func (c *Cursor) quoted() (text []byte, end int) {
-	start, closing := c.pos+1, c.closingQuote()
-	if c.err != nil {
-		return nil, len(c.data)
-	}
-	text = c.data[start:closing]
-	if c.escaped && bytes.IndexByte(text, '\\') >= 0 {
-		// A string with both its quotes always parses, and never grows.
-		value, _ := c.unescaper.ParseBytes(c.data[start-1 : closing+1])
-		c.own()
-		text = c.data[start : start+copy(c.data[start:closing], value.GetStringBytes())]
-	}
-	return text, closing + 1
-}
-
-func (c *Cursor) closingQuote() int {
-	if !c.escaped {
-		if n := bytes.IndexByte(c.data[c.pos+1:], '"'); n >= 0 {
-			return c.pos + 1 + n
-		}
-	}
-	for i := c.pos + 1; i < len(c.data); i++ {
-		switch c.data[i] {
-		case '"':
-			return i
-		case '\\':
-			i++
-		}
-	}
-	c.fail(errSyntax)
-	return len(c.data)
-}
-
-// own moves to a copy of the frame, in which text can be rewritten in place.
-func (c *Cursor) own() {
-	if !c.copied {
-		c.spare = append(c.spare[:0], c.data...)
-		c.data, c.copied = c.spare, true
-	}
 }
 
 func (c *Cursor) fail(err error) {

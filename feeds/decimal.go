@@ -1,6 +1,7 @@
 package feeds
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/sf-engine/sf/market"
@@ -19,6 +20,7 @@ const (
 	million     = 1_000_000
 	perPrice    = million / Decimal(market.Payout)
 	wholeDigits = 12
+	maxPlaces   = 6
 )
 
 // ParseDecimal reads text such as "-12.50" exactly, and allocates nothing.
@@ -26,42 +28,22 @@ func ParseDecimal(text []byte) Decimal {
 	if len(text) == 0 {
 		return Missing
 	}
-	if value, n := decimalPrefix(text); n == len(text) {
-		return value
+	text, negative := bytes.CutPrefix(text, []byte("-"))
+	whole, fraction, _ := bytes.Cut(text, []byte("."))
+	if len(whole)+len(fraction) == 0 || len(whole) > wholeDigits {
+		return Unreadable
 	}
-	return Unreadable
-}
-
-// decimalPrefix reads the decimal that text starts with, and returns its length.
-func decimalPrefix(text []byte) (Decimal, int) {
-	i, sign := 0, Decimal(1)
-	if len(text) > 0 && text[0] == '-' {
-		i, sign = 1, -1
+	fraction = bytes.TrimRight(fraction, "0")
+	units, n := digits(whole)
+	parts, places := digits(fraction)
+	if n < len(whole) || places < len(fraction) || places > maxPlaces {
+		return Unreadable
 	}
-	var value Decimal
-	start := i
-	for ; i < len(text) && text[i]-'0' <= 9; i++ {
-		value = value*10 + Decimal(text[i]-'0')
+	value := Decimal(max(units, 0))*million + Decimal(max(parts, 0))*unitOfPlace[places]
+	if negative {
+		return -value
 	}
-	seen := i - start
-	if seen > wholeDigits {
-		return Unreadable, i
-	}
-	value *= million
-	if i < len(text) && text[i] == '.' {
-		place := Decimal(million)
-		for i++; i < len(text) && text[i]-'0' <= 9; i++ {
-			if place /= 10; place == 0 && text[i] != '0' {
-				return Unreadable, i
-			}
-			value += place * Decimal(text[i]-'0')
-			seen++
-		}
-	}
-	if seen == 0 {
-		return Unreadable, i
-	}
-	return sign * value, i
+	return value
 }
 
 // Payout is d as dollars from 0 to 1 inclusive, if it is a whole price unit.
