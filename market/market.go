@@ -38,6 +38,9 @@ type Market struct {
 	CloseTime      Time `json:"closeTime"`
 	ExpectedExpiry Time `json:"expectedExpiry"`
 	GameStart      Time `json:"gameStart"`
+	// ClosesOnTime is true where trading stops at CloseTime unannounced.
+	// Elsewhere that is an estimate, and only Status ends trading.
+	ClosesOnTime bool `json:"closesOnTime"`
 
 	Grid         Grid          `json:"grid"`
 	Fees         Fees          `json:"fees"`

@@ -1,0 +1,146 @@
+package book
+
+import (
+	"github.com/google/btree"
+
+	"github.com/sf-engine/sf/market"
+)
+
+// treeDegree lets one node hold a whole side of a typical book.
+const treeDegree = 32
+
+// ladder is one side of a book. The B-tree owns the order of the levels, and
+// their sizes sit in an array indexed by price: most ticks only resize a level,
+// and so need no descent.
+type ladder struct {
+	sizes  []market.Size // at price / stride
+	stride uint32        // the coarsest step that fits every price seen, so 5,000 books stay small
+	side   market.Side
+	top    market.Price
+	own    ownLevels
+	prices *btree.BTreeG[market.Price] // ranks, best first
+}
+
+func newLadder(side market.Side) ladder {
+	l := ladder{side: side, prices: btree.NewOrderedG[market.Price](treeDegree)}
+	l.top = l.emptyTop()
+	l.restride(uint32(market.Cent))
+	return l
+}
+
+// rank turns a price into a key that ascends from the best level, and back.
+func (l *ladder) rank(p market.Price) market.Price { return -p * market.Price(l.side.Sign()) }
+
+func (l *ladder) emptyTop() market.Price { return market.Price(l.side) * market.Payout }
+
+func (l *ladder) size(p market.Price) market.Size {
+	if !p.Tradable() || uint32(p)%l.stride != 0 {
+		return 0
+	}
+	return l.sizes[uint32(p)/l.stride]
+}
+
+func (l *ladder) others(p market.Price) market.Size { return l.size(p) - l.own.shown(p) }
+
+// slot is where the size at a tradable price is kept.
+func (l *ladder) slot(p market.Price) *market.Size {
+	if rest := uint32(p) % l.stride; rest != 0 {
+		l.restride(rest)
+	}
+	return &l.sizes[uint32(p)/l.stride]
+}
+
+// restride makes the index fine enough for multiples of step as well.
+func (l *ladder) restride(step uint32) {
+	for rest := l.stride; rest != 0; {
+		step, rest = rest, step%rest
+	}
+	sizes := make([]market.Size, uint32(market.Payout)/step)
+	for i, size := range l.sizes {
+		sizes[uint32(i)*l.stride/step] = size
+	}
+	l.sizes, l.stride = sizes, step
+}
+
+func (l *ladder) store(slot *market.Size, p market.Price, size market.Size) {
+	old := *slot
+	*slot = size
+	if (old == 0) != (size == 0) {
+		l.toggle(p, size != 0)
+	}
+}
+
+// toggle puts a level that has appeared into the tree, or takes one out.
+func (l *ladder) toggle(p market.Price, present bool) {
+	if present {
+		l.prices.ReplaceOrInsert(l.rank(p))
+		if l.side.Better(p, l.top) {
+			l.top = p
+		}
+		return
+	}
+	l.prices.Delete(l.rank(p))
+	if p == l.top {
+		l.top = l.emptyTop()
+		if best, ok := l.prices.Min(); ok {
+			l.top = l.rank(best)
+		}
+	}
+}
+
+// priceSet has one bit for each price.
+type priceSet [market.Payout/64 + 1]uint64
+
+func (s *priceSet) has(p market.Price) bool { return s[uint(p)/64]>>(uint(p)%64)&1 != 0 }
+func (s *priceSet) add(p market.Price)      { s[uint(p)/64] |= 1 << (uint(p) % 64) }
+
+func (l *ladder) replace(levels []market.Level) error {
+	var listed priceSet
+	count := 0
+	for _, level := range levels {
+		switch {
+		case !level.Price.Tradable():
+			return ErrPrice
+		case level.Size < 0 || level.Size > market.MaxSize:
+			return ErrSize
+		case level.Size == 0:
+			continue
+		case !listed.has(level.Price):
+			listed.add(level.Price)
+			count++
+		}
+		l.resize(level.Price, level.Size)
+	}
+	if count != l.prices.Len() {
+		l.keepOnly(&listed)
+	}
+	return nil
+}
+
+func (l *ladder) keepOnly(listed *priceSet) {
+	for i, size := range l.sizes {
+		if p := market.Price(uint32(i) * l.stride); size != 0 && !listed.has(p) {
+			l.resize(p, 0)
+		}
+	}
+}
+
+func (l *ladder) resize(p market.Price, size market.Size) {
+	if slot := l.slot(p); *slot != size {
+		l.own.follow(p, *slot, size)
+		l.store(slot, p, size)
+	}
+}
+
+func (l *ladder) equal(levels []market.Level) bool {
+	count := 0
+	for _, level := range levels {
+		if l.size(level.Price) != level.Size {
+			return false
+		}
+		if level.Size != 0 {
+			count++
+		}
+	}
+	return count == l.prices.Len()
+}
