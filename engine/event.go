@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/sf-engine/sf/market"
+)
+
+// EventKind is the stable name of something that an operator should hear of.
+type EventKind string
+
+// The kinds of event.
+const (
+	BookUnusable    EventKind = "book_unusable"
+	BookLive        EventKind = "book_live"
+	FairLapsed      EventKind = "fair_lapsed"
+	Filled          EventKind = "fill"
+	FillFailed      EventKind = "fill_failed"
+	FillHanging     EventKind = "fill_hanging"
+	OrderUnknown    EventKind = "order_unknown"
+	OrderRefused    EventKind = "order_refused"
+	PositionSettled EventKind = "settlement"
+	PositionDiffers EventKind = "position_differs"
+	AccountDown     EventKind = "account_down"
+	AccountReady    EventKind = "account_ready"
+	Halted          EventKind = "halt"
+	Resumed         EventKind = "resume"
+	LossLimit       EventKind = "daily_loss_limit"
+	QuoteStopped    EventKind = "quote_stopped"
+)
+
+// Event is something that an operator should hear of. Text may quote a venue.
+type Event struct {
+	Time     market.Time `json:"time"`
+	Kind     EventKind   `json:"kind"`
+	Mode     Mode        `json:"mode"`
+	MarketID string      `json:"marketId,omitempty"`
+	Name     string      `json:"name,omitempty"`
+	// Subject is the order, quote or intent concerned.
+	Subject market.ID `json:"subject,omitempty"`
+	Text    string    `json:"text"`
+}
+
+// maxPendingEvents bounds the events waiting for TakeChanges. Later ones are
+// dropped; what they tell of is still in the records.
+const maxPendingEvents = 10_000
+
+// announce completes an event. The market may be nil.
+func (e *Engine) announce(event Event, m *marketState, format string, args ...any) {
+	if len(e.journal.events) >= maxPendingEvents {
+		return
+	}
+	event.Time, event.Text = e.now, fmt.Sprintf(format, args...)
+	if m != nil {
+		event.MarketID, event.Name = m.terms.ID, RefTo(m.terms).Name
+	}
+	e.journal.events = append(e.journal.events, event)
+	e.journal.pressing = true
+}

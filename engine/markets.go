@@ -1,0 +1,182 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/sf-engine/sf/book"
+	"github.com/sf-engine/sf/edge"
+	"github.com/sf-engine/sf/market"
+)
+
+// marketState is one market. What a tick touches comes first, to share cache lines.
+type marketState struct {
+	book    *book.Book
+	tracker *edge.Tracker
+	pair    *pair
+	heard   market.Time // when the feed last spoke of it
+	live    bool        // the book's state when its traders last looked
+	// depthReaders counts those that want every change, not only moves of the top.
+	depthReaders int
+
+	stakes  [2]*stake // by Mode; nil until it is traded
+	key     market.Key
+	terms   *market.Market // replaced, never changed: actions share it
+	fees    market.Fees    // the tracker's view of terms.Fees
+	fair    *Fair
+	fetched market.Time // when the terms were read from the venue
+
+	pins     int
+	watched  bool
+	reported string // the last trouble with the book that was announced
+	watchdog watchdog
+	ownMoves []ownMove
+	task     task
+	unsaved
+}
+
+// AddMarket makes a market known, or updates its terms, and returns its key. It
+// is not streamed until something needs it: see Pin.
+func (e *Engine) AddMarket(now market.Time, terms *market.Market) market.Key {
+	e.begin(now)
+	defer e.finish()
+	m := e.byID[terms.ID]
+	if m == nil {
+		m = e.newMarket(terms)
+	}
+	fresh := *terms
+	fresh.Rules = "" // long, and of no use to trading
+	if m.watchdog.streamedGrid && m.book.Seeded() {
+		fresh.Grid = m.terms.Grid // REST answers are cached, and can trail the stream
+	}
+	m.fetched, m.watchdog.refreshed = e.now, e.now
+	e.setTerms(m, &fresh)
+	return m.key
+}
+
+func (e *Engine) newMarket(terms *market.Market) *marketState {
+	m := &marketState{book: book.New(), key: market.Key(len(e.markets)), terms: terms}
+	m.tracker = edge.NewTracker(m.book, &m.fees, e.config.EdgeSize)
+	m.task.run = func() { e.tendMarket(m) }
+	e.markets = append(e.markets, m)
+	e.byID[terms.ID] = m
+	return m
+}
+
+// amend changes a copy of a market's terms.
+func (e *Engine) amend(m *marketState, change func(*market.Market)) {
+	terms := *m.terms
+	change(&terms)
+	e.setTerms(m, &terms)
+}
+
+func (e *Engine) setTerms(m *marketState, terms *market.Market) {
+	if m.terms.Status == market.Settled && m.terms.Settlement != nil {
+		terms.Status, terms.Settlement = market.Settled, m.terms.Settlement
+	}
+	regridded := !slices.Equal(m.terms.Grid, terms.Grid)
+	m.terms, m.fees = terms, terms.Fees
+	m.tracker.Reprice()
+	m.book.SetClosed(e.closure(terms))
+	e.touch(m)
+	for s := range m.eachStake {
+		if regridded {
+			s.discardPrepared()
+		}
+		s.settle()
+		s.stir()
+	}
+	e.bookReplaced(m)
+	e.wake(&m.task)
+}
+
+// closure is why a market is not trading, or "".
+func (e *Engine) closure(terms *market.Market) string {
+	switch {
+	case terms.Status == market.Paused:
+		return "trading in this market is paused"
+	case terms.Status == market.Settled:
+		return "the market has settled"
+	case e.over(terms):
+		return "the market has closed"
+	}
+	return ""
+}
+
+// over reports whether a market has stopped trading for good.
+func (e *Engine) over(terms *market.Market) bool {
+	return terms.Status == market.Closed || terms.Status == market.Settled ||
+		terms.ClosesOnTime && terms.CloseTime != 0 && e.now >= terms.CloseTime
+}
+
+func (m *marketState) eachStake(yield func(*stake) bool) {
+	for _, s := range m.stakes {
+		if s != nil && !yield(s) {
+			return
+		}
+	}
+}
+
+// Pin keeps a market streamed although nothing trades it, until a call with
+// pinned false. Calls nest.
+func (e *Engine) Pin(now market.Time, key market.Key, pinned bool) {
+	e.begin(now)
+	m := e.markets[key]
+	if pinned {
+		m.pins++
+	} else {
+		m.pins--
+	}
+	e.wake(&m.task)
+	e.finish()
+}
+
+func (m *marketState) needed() bool {
+	if m.pins > 0 {
+		return true
+	}
+	if m.terms.Status == market.Settled {
+		return false
+	}
+	for s := range m.eachStake {
+		if s.active() {
+			return true
+		}
+	}
+	return m.fair != nil || m.pair != nil
+}
+
+// Market is the terms of a known market, or nil. They must not be changed.
+func (e *Engine) Market(id string) *market.Market {
+	if m := e.byID[id]; m != nil {
+		return m.terms
+	}
+	return nil
+}
+
+// Key is the key of a known market.
+func (e *Engine) Key(id string) (market.Key, bool) {
+	if m := e.byID[id]; m != nil {
+		return m.key, true
+	}
+	return 0, false
+}
+
+// Markets yields every known market, in order of key.
+func (e *Engine) Markets(yield func(market.Key, *market.Market) bool) {
+	for _, m := range e.markets {
+		if !yield(m.key, m.terms) {
+			return
+		}
+	}
+}
+
+// Book is a market's book, for reading only.
+func (e *Engine) Book(key market.Key) *book.Book { return e.markets[key].book }
+
+func (e *Engine) known(id string) (*marketState, error) {
+	if m := e.byID[id]; m != nil {
+		return m, nil
+	}
+	return nil, fmt.Errorf("market %s: %w", id, ErrNotFound)
+}

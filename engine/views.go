@@ -1,0 +1,102 @@
+package engine
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/sf-engine/sf/book"
+	"github.com/sf-engine/sf/edge"
+	"github.com/sf-engine/sf/market"
+)
+
+// MarketRef names a market in a view.
+type MarketRef struct {
+	MarketID string       `json:"marketId"`
+	Venue    market.Venue `json:"venue"`
+	Name     string       `json:"name"`   // ticker or slug
+	Title    string       `json:"market"` // the question
+}
+
+// RefTo names m.
+func RefTo(m *market.Market) MarketRef {
+	return MarketRef{MarketID: m.ID, Venue: m.Venue, Name: cmp.Or(m.Name, m.ID), Title: cmp.Or(m.Title, m.Name, m.ID)}
+}
+
+// BookView is a copy of a book. Its levels are as the venue shows them, best
+// first; Liquidity leaves our own orders out.
+type BookView struct {
+	MarketRef
+	State     book.State     `json:"state"`
+	Reason    string         `json:"reason,omitempty"`
+	Bids      []market.Level `json:"bids"`
+	Asks      []market.Level `json:"asks"`
+	Liquidity edge.Liquidity `json:"orderbook"`
+}
+
+// BookView copies a market's book, to depth levels a side if that is positive.
+func (e *Engine) BookView(key market.Key, depth int) BookView {
+	m := e.markets[key]
+	view := BookView{
+		MarketRef: RefTo(m.terms), Liquidity: m.tracker.Liquidity(),
+		Bids: m.book.Levels(market.Bid, depth), Asks: m.book.Levels(market.Ask, depth),
+	}
+	view.State, view.Reason = m.book.State()
+	return view
+}
+
+// EdgeView is a market's edge against its fair price or, if Pair is set, against
+// the paired market.
+type EdgeView struct {
+	MarketRef
+	edge.Edge
+	Pair *PairedView `json:"pair,omitempty"`
+}
+
+// PairedView is the other leg of a pair.
+type PairedView struct {
+	MarketRef
+	Inverse bool `json:"inverse"`
+}
+
+// Edge is a market's edge against its fair price, if it has both that and a live book.
+func (e *Engine) Edge(key market.Key) (EdgeView, bool) {
+	m := e.markets[key]
+	current, ok := m.tracker.Edge()
+	return EdgeView{MarketRef: RefTo(m.terms), Edge: current}, ok
+}
+
+// Edges lists every edge, of fair prices and of pairs, best net edge first.
+// Those whose fees are unknown come last.
+func (e *Engine) Edges() []EdgeView {
+	views := []EdgeView{}
+	for _, m := range e.markets {
+		if view, ok := e.Edge(m.key); ok {
+			views = append(views, view)
+		}
+	}
+	for _, p := range e.pairs {
+		if gap, ok := p.gap.Edge(); ok {
+			other := &PairedView{MarketRef: RefTo(p.legs[1].terms), Inverse: p.Inverse}
+			views = append(views, EdgeView{MarketRef: RefTo(p.legs[0].terms), Edge: gap, Pair: other})
+		}
+	}
+	rank := func(v EdgeView) market.Cents {
+		if v.Net == nil {
+			return v.Executable - 4*market.Payout.Cents()
+		}
+		return *v.Net
+	}
+	slices.SortStableFunc(views, func(a, b EdgeView) int { return cmp.Compare(rank(b), rank(a)) })
+	return views
+}
+
+// BookCounts is how many streamed books are in each book.State.
+func (e *Engine) BookCounts() (counts [book.Closed + 1]int) {
+	for _, m := range e.markets {
+		if m.watched {
+			state, _ := m.book.State()
+			counts[state]++
+		}
+	}
+	return counts
+}

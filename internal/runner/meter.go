@@ -1,0 +1,87 @@
+package runner
+
+import (
+	"time"
+
+	"github.com/HdrHistogram/hdrhistogram-go"
+
+	"github.com/sf-engine/sf/feeds"
+	"github.com/sf-engine/sf/market"
+)
+
+const (
+	// sampleGap spaces the timings of ticks. Reading the clock costs a fifth of a
+	// tick, so a burst is sampled, while at ordinary rates every tick is timed.
+	sampleGap = 20 * time.Microsecond
+
+	longestLatency = time.Minute
+)
+
+// meter counts and times ticks. The Runner's lock guards it.
+type meter struct {
+	ticks      int64
+	nextSample market.Time
+	toEdge     *hdrhistogram.Histogram
+	toOrder    *hdrhistogram.Histogram
+}
+
+func newMeter() meter {
+	const significantDigits = 2
+	return meter{
+		toEdge:  hdrhistogram.New(1, int64(longestLatency), significantDigits),
+		toOrder: hdrhistogram.New(1, int64(longestLatency), significantDigits),
+	}
+}
+
+func (m *meter) ticked(received market.Time, clock *feeds.Clock) {
+	if m.ticks++; received >= m.nextSample {
+		m.sample(received, clock)
+	}
+}
+
+func (m *meter) sample(received market.Time, clock *feeds.Clock) {
+	m.nextSample = received.Add(sampleGap)
+	record(m.toEdge, clock.Now().Sub(received))
+}
+
+func record(h *hdrhistogram.Histogram, d time.Duration) {
+	_ = h.RecordValue(int64(min(max(d, 1), longestLatency))) // it is in range
+}
+
+func (r *Runner) recordTickToOrder(d time.Duration, _ []market.ID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	record(r.meter.toOrder, d)
+}
+
+// Percentiles sums up a latency since the start.
+type Percentiles struct {
+	Samples int64         `json:"samples"`
+	P50     time.Duration `json:"p50Ns"`
+	P99     time.Duration `json:"p99Ns"`
+	Max     time.Duration `json:"maxNs"`
+}
+
+// Latency is measured from the moment that a frame has been read.
+type Latency struct {
+	// TickToEdge ends when book, edge, triggers and quotes are current.
+	TickToEdge Percentiles `json:"tickToEdge"`
+	// TickToOrder ends when the orders and cancels that the tick caused are written.
+	TickToOrder Percentiles `json:"tickToOrder"`
+}
+
+// Measurements returns the number of frames that carried ticks, and their latency.
+func (r *Runner) Measurements() (ticks int64, latency Latency) {
+	r.mu.Lock()
+	ticks, toEdge, toOrder := r.meter.ticks, r.meter.toEdge.Export(), r.meter.toOrder.Export()
+	r.mu.Unlock()
+	return ticks, Latency{TickToEdge: percentiles(toEdge), TickToOrder: percentiles(toOrder)}
+}
+
+func percentiles(snapshot *hdrhistogram.Snapshot) Percentiles {
+	h := hdrhistogram.Import(snapshot)
+	return Percentiles{
+		Samples: h.TotalCount(), Max: time.Duration(h.Max()),
+		P50: time.Duration(h.ValueAtQuantile(50)), P99: time.Duration(h.ValueAtQuantile(99)),
+	}
+}

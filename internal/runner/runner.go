@@ -1,0 +1,203 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/feeds"
+	"github.com/sf-engine/sf/internal/gateway"
+	"github.com/sf-engine/sf/internal/gateway/paper"
+	"github.com/sf-engine/sf/market"
+)
+
+// Runner is the one lock around all trading state. Whoever has an event takes
+// the lock, steps the core, lets go, and then writes any orders itself: no tick
+// waits for another goroutine.
+type Runner struct {
+	mu      sync.Mutex
+	core    *Core
+	timerAt market.Time // when the timer goroutine will next look
+	outbox  outbox
+	meter   meter
+
+	Clock    *feeds.Clock
+	outlets  []outlet
+	timerDue signal
+	storeDue signal
+	waiters  []signal
+}
+
+// Outlet takes the actions that a Runner routes to it, under the lock, and so
+// must not block. Gateways are outlets.
+type Outlet interface {
+	Submit(a *engine.Action) gateway.Flusher
+}
+
+type outlet struct {
+	Outlet
+	takes func(*engine.Action) bool
+}
+
+// outbox is what a step leaves to be done outside the lock.
+type outbox struct {
+	writes []gateway.Flusher // orders and cancels
+	wakes  []gateway.Flusher // everything else, which can follow them
+	sent   []market.ID
+}
+
+// signal wakes one goroutine, and remembers at most one call.
+type signal chan struct{}
+
+func (s signal) Flush() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+// New takes e over. Its timers fire only while Run runs.
+func New(e *engine.Engine, clock *feeds.Clock) *Runner {
+	r := &Runner{Clock: clock, meter: newMeter(), timerDue: make(signal, 1), storeDue: make(signal, 1)}
+	r.core = NewCore(e, paper.DefaultLatency, r.dispatch)
+	r.timerAt = market.Never
+	return r
+}
+
+// Route sends the actions that takes accepts to out, unless an earlier route has
+// them. An action that no route takes is dropped.
+func (r *Runner) Route(out Outlet, takes func(*engine.Action) bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.outlets = append(r.outlets, outlet{Outlet: out, takes: takes})
+}
+
+func (r *Runner) dispatch(a *engine.Action) {
+	for _, out := range r.outlets {
+		if !out.takes(a) {
+			continue
+		}
+		switch flusher := out.Submit(a); {
+		case flusher == nil:
+		case a.Kind == engine.Send || a.Kind == engine.Cancel:
+			r.outbox.writes = append(r.outbox.writes, flusher)
+		default:
+			r.outbox.wakes = append(r.outbox.wakes, flusher)
+		}
+		if a.Kind == engine.Send {
+			r.outbox.sent = append(r.outbox.sent, a.Order.ID)
+		}
+		return
+	}
+}
+
+// OnTicks is the feeds.Sink: the whole path of a tick, from its decoding on.
+func (r *Runner) OnTicks(received market.Time, ticks []market.Tick) {
+	r.mu.Lock()
+	r.core.OnTicks(received, ticks)
+	r.meter.ticked(received, r.Clock)
+	if len(r.outbox.writes)+len(r.outbox.wakes) == 0 && r.core.NextTimer() >= r.timerAt && !r.core.Engine.HasPressingChanges() {
+		r.mu.Unlock()
+		return
+	}
+	r.release(received)
+}
+
+// Do steps the engine under the lock. The function must not keep the engine, or
+// do anything slow.
+func (r *Runner) Do(step func(now market.Time, e *engine.Engine)) {
+	r.mu.Lock()
+	step(r.Clock.Now(), r.core.Engine)
+	r.core.Settle()
+	r.release(0)
+}
+
+// Read looks at the engine under the lock.
+func (r *Runner) Read(look func(e *engine.Engine)) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	look(r.core.Engine)
+}
+
+// inlineWork is how much a step can leave without its copy being allocated.
+const inlineWork = 8
+
+// release ends a step: it lets go of the lock, writes the orders, and only then
+// wakes other goroutines, since each wake-up costs as much as a write.
+func (r *Runner) release(tick market.Time) {
+	writes := append(make([]gateway.Flusher, 0, inlineWork), r.outbox.writes...)
+	wakes := append(make([]gateway.Flusher, 0, inlineWork), r.outbox.wakes...)
+	sent := append(make([]market.ID, 0, inlineWork), r.outbox.sent...)
+	r.outbox = outbox{writes: r.outbox.writes[:0], wakes: r.outbox.wakes[:0], sent: r.outbox.sent[:0]}
+	if next := r.core.NextTimer(); next < r.timerAt {
+		r.timerAt, wakes = next, append(wakes, r.timerDue)
+	}
+	if r.core.Engine.HasPressingChanges() {
+		wakes = append(wakes, r.storeDue)
+	}
+	for _, waiter := range r.waiters {
+		wakes = append(wakes, waiter)
+	}
+	r.mu.Unlock()
+
+	for _, write := range writes {
+		write.Flush()
+	}
+	if tick != 0 && len(writes) > 0 {
+		r.recordTickToOrder(r.Clock.Now().Sub(tick), sent)
+	}
+	for _, wake := range wakes {
+		wake.Flush()
+	}
+}
+
+// Await returns once done, which is called under the lock after each step that
+// did more than move a book, reports true.
+func (r *Runner) Await(ctx context.Context, done func(e *engine.Engine) bool) error {
+	changed := make(signal, 1)
+	r.Read(func(*engine.Engine) { r.waiters = append(r.waiters, changed) })
+	defer r.Read(func(*engine.Engine) {
+		r.waiters = slices.DeleteFunc(r.waiters, func(s signal) bool { return s == changed })
+	})
+	for {
+		var finished bool
+		if r.Read(func(e *engine.Engine) { finished = done(e) }); finished {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// StoreDue receives when the engine has changes that should be written now.
+func (r *Runner) StoreDue() <-chan struct{} { return r.storeDue }
+
+// longestSleep bounds how late a jump of the system clock is noticed.
+const longestSleep = time.Second
+
+// Run fires the core's timers until ctx ends.
+func (r *Runner) Run(ctx context.Context) {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		select {
+		case <-timer.C:
+			r.Clock.Align()
+		case <-r.timerDue:
+		case <-ctx.Done():
+			return
+		}
+		r.mu.Lock()
+		now := r.Clock.Now()
+		r.core.OnTimer(now)
+		next := min(r.core.NextTimer(), now.Add(longestSleep))
+		r.timerAt = next
+		r.release(0)
+		timer.Reset(next.Sub(now))
+	}
+}
