@@ -82,7 +82,7 @@ func equal[T comparable](t *testing.T, got, want T) {
 }
 
 func levels(text string) (parsed []sim.Level) {
-	for _, level := range strings.Fields(text) {
+	for level := range strings.FieldsSeq(text) {
 		price, size, _ := strings.Cut(level, "x")
 		parsed = append(parsed, sim.Level{Price: sim.Number(price), Size: sim.Number(size)})
 	}

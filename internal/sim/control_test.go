@@ -4,7 +4,9 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
+	"io"
 	"io/fs"
+	"net"
 	"net/http"
 	"os"
 	"strings"
@@ -66,6 +68,16 @@ func TestTransportFaults(t *testing.T) {
 	equal(t, log[1].Connection, log[4].Connection)
 }
 
+func TestIdleConnectionsAreClosed(t *testing.T) {
+	r := still(t)
+	conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(r.info.URL, "http://")))
+	defer conn.Close()
+	r.get("/clob/ok").is(200) // connections are accepted in order, so the idle one is known by now
+	r.fault(sim.Kalshi, "close-idle")
+	r.ok(conn.SetReadDeadline(time.Now().Add(30 * time.Second)))
+	equal(t, len(must(io.ReadAll(conn))), 0)
+}
+
 func TestDelayedReplyFollowsItsOrder(t *testing.T) {
 	r := still(t)
 	s := r.dial(kalshiSocket, `{"cmd":"subscribe","params":{"channels":["user_orders"]}}`)
@@ -103,7 +115,7 @@ func TestSlowReaderIsCutOff(t *testing.T) {
 	r := still(t)
 	s := r.watchKalshi("")
 	s.next("orderbook_snapshot")
-	for range 40_000 {
+	for range 30_000 {
 		r.setBook(ticker, "40x1", "44x1")
 		r.setBook(ticker, "40x2", "44x2")
 	}

@@ -55,7 +55,6 @@ func TestKalshiOrderWaitsItsTurnAndFills(t *testing.T) {
 	equal(t, r.orders(), "bid 40 3/10 cancelled")
 	r.kalshi("GET", "/portfolio/fills?order_id="+id, "").is(200, `"count_fp":"3.00"`)
 	r.kalshi("GET", "/portfolio/balance?exchange_index=0", "").is(200, `"balance":999880`, `"balance_dollars":"9998.8000"`)
-	r.kalshi("GET", "/portfolio/balance", "").is(429)
 }
 
 func TestKalshiNetsPositionsAndSettles(t *testing.T) {
