@@ -1,0 +1,147 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/feeds"
+	"github.com/sf-engine/sf/internal/text"
+	"github.com/sf-engine/sf/market"
+)
+
+// header is the summary, the health line, and a line for each trouble, as far as
+// a third of the screen.
+func (s *scene) header(width, height int) []string {
+	troubles := s.troubles(width)
+	return append([]string{s.summary(width), s.health(width)}, troubles[:min(len(troubles), max(1, height/3))]...)
+}
+
+func (s *scene) summary(width int) string {
+	parts := []string{s.mode(), faint.paint("up ") + plain.paint(s.Now.Sub(s.Started).Truncate(time.Second).String())}
+	parts = append(parts, plain.paint(fmt.Sprint(s.ticksPerSecond))+faint.paint(" ticks/s"))
+	if l := s.Latency.TickToEdge; l.Samples > 0 {
+		parts = append(parts, faint.paint("tick→edge p50 ")+plain.paint(latency(l.P50))+faint.paint(" p99 ")+plain.paint(latency(l.P99)))
+	}
+	return withTail(parts, s.profits(), width)
+}
+
+// withTail joins as many whole parts as fit before tail, and always the first.
+func withTail(parts []string, tail string, width int) string {
+	const between = "  "
+	for len(parts) > 1 && ansi.StringWidth(strings.Join(parts, between)+" "+tail) > width {
+		parts = parts[:len(parts)-1]
+	}
+	return apart(strings.Join(parts, between), " ", tail, width)
+}
+
+func (s *scene) mode() string {
+	switch {
+	case s.Demo:
+		return badge.paint(" DEMO ")
+	case s.quotesLive():
+		return alarm.paint(" LIVE ")
+	case len(s.Quotes) > 0:
+		return badge.paint(" PAPER ")
+	}
+	return badge.paint(" IDLE ")
+}
+
+func (s *scene) quotesLive() bool {
+	return slices.ContainsFunc(s.Quotes, func(q engine.QuoteView) bool { return !q.Paper })
+}
+
+func (s *scene) mixesModes() bool {
+	return s.quotesLive() && slices.ContainsFunc(s.Quotes, func(q engine.QuoteView) bool { return q.Paper })
+}
+
+// profits never adds paper money to real money.
+func (s *scene) profits() string {
+	if s.mixesModes() {
+		return faint.paint("paper ") + s.profit(true) + faint.paint("  P&L ") + s.profit(false)
+	}
+	return faint.paint("P&L ") + s.profit(!s.quotesLive())
+}
+
+func (s *scene) profit(paper bool) string {
+	var total market.Cash
+	for _, q := range s.Quotes {
+		if q.Paper != paper {
+			continue
+		}
+		if q.Total == nil {
+			return profit(nil).String()
+		}
+		total += *q.Total
+	}
+	return profit(&total).String()
+}
+
+func (s *scene) health(width int) string {
+	var parts, details []string
+	for _, f := range s.Feeds {
+		parts = append(parts, lamp(f.Connected)+plain.paint(string(f.Venue)))
+		details = append(details, faint.paint(feedDetail(f)))
+	}
+	for _, a := range s.Accounts {
+		if a.Mode == engine.Live {
+			parts = append(parts, lamp(a.Ready)+plain.paint(string(a.Venue)+" account"))
+			details = append(details, faint.paint(" "+nearest(a.Cash, market.Dollar/100).Money()))
+		}
+	}
+	tail := plain.paint(fmt.Sprint(s.Fills)) + faint.paint(" fills  q quits")
+	for i := range details {
+		details[i] = parts[i] + details[i]
+	}
+	if ansi.StringWidth(strings.Join(details, "  ")+" "+tail) <= width {
+		parts = details
+	}
+	return withTail(parts, tail, width)
+}
+
+func lamp(on bool) string {
+	if on {
+		return good.paint("● ")
+	}
+	return bad.paint("○ ")
+}
+
+func feedDetail(f feeds.Health) string {
+	detail := " lag " + latency(f.Lag.Round(time.Millisecond))
+	for _, c := range []struct {
+		name  string
+		count int64
+	}{{"gaps", f.Gaps}, {"bad frames", f.BadFrames}, {"reconnects", f.Reconnects}} {
+		if c.count > 0 {
+			detail += fmt.Sprintf(", %s %d", c.name, c.count)
+		}
+	}
+	return detail
+}
+
+// troubles lists what keeps the engine from trading, the gravest first.
+func (s *scene) troubles(width int) (lines []string) {
+	if s.failure != nil {
+		lines = append(lines, alarm.paint(fit(" NOT UPDATING: "+text.Clean(s.failure.Error()), width)))
+	}
+	for _, r := range s.Risk {
+		if r.Halted {
+			lines = append(lines, alarm.paint(fit(fmt.Sprintf(" HALTED (%s): %s", r.Mode, text.Clean(r.Reason)), width)))
+		}
+	}
+	for _, f := range s.Feeds {
+		if !f.Connected && f.Reason != "" {
+			lines = append(lines, warning.paint(fmt.Sprintf("%s feed: %s", f.Venue, f.Reason)))
+		}
+	}
+	for _, a := range s.Accounts {
+		if !a.Ready {
+			lines = append(lines, warning.paint(fmt.Sprintf("%s %s account: %s", a.Venue, a.Mode, a.Reason)))
+		}
+	}
+	return lines
+}
