@@ -25,8 +25,8 @@ var (
 //		}
 //	}
 //
-// The usual order takes one pass, in which each key costs a word-sized compare
-// or two. Any other order takes more passes, and unknown members are skipped.
+// The usual order takes one pass, in which each key costs one
+// comparison. Any other order takes more passes, and unknown members are skipped.
 //
 // A value of the wrong type is skipped, and its reader says so. Broken JSON
 // ends every loop and is reported by Err. The frame is never modified.
@@ -88,8 +88,7 @@ func (c *Cursor) Object() bool {
 }
 
 // Key steps to a member's value if its key is next. The key is given as JSON
-// spells it, with quotes and colon; it must be a constant for the comparison
-// to be compiled in place.
+// spells it, with quotes and colon.
 func (c *Cursor) Key(key string) bool {
 	end := c.pos + len(key)
 	if end > len(c.data) || string(c.data[c.pos:end]) != key {
@@ -116,6 +115,19 @@ func (c *Cursor) More() bool {
 
 // Array enters an array and reports whether it has elements to read.
 func (c *Cursor) Array() bool { return c.enter('[', ']') }
+
+// FlatArray returns the array that starts here, for a Guess to try. One with a
+// bracket inside it is cut short, and any other value gives nil.
+func (c *Cursor) FlatArray() []byte {
+	if c.Peek() != '[' {
+		return nil
+	}
+	rest := c.data[c.pos:]
+	return rest[:bytes.IndexByte(rest, ']')+1]
+}
+
+// Pass moves past a value that a Guess has read.
+func (c *Cursor) Pass(value []byte) { c.separate(c.pos + len(value)) }
 
 // Next reports whether an array has another element.
 func (c *Cursor) Next() bool { return c.pos < len(c.data) && c.data[c.pos] != ']' || !c.leave(']') }

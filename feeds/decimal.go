@@ -1,7 +1,6 @@
 package feeds
 
 import (
-	"bytes"
 	"math"
 
 	"github.com/sf-engine/sf/market"
@@ -17,33 +16,38 @@ const (
 )
 
 const (
-	million     = 1_000_000
-	perPrice    = million / Decimal(market.Payout)
-	wholeDigits = 12
-	maxPlaces   = 6
+	million      = 1_000_000
+	perPrice     = million / Decimal(market.Payout)
+	wholeDigits  = 12
+	maxPlaces    = 6
+	maxIntDigits = 18
 )
+
+// unitOfPlace is what 1 is worth at each place after the point.
+var unitOfPlace = [maxPlaces + 1]Decimal{1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1}
 
 // ParseDecimal reads text such as "-12.50" exactly, and allocates nothing.
 func ParseDecimal(text []byte) Decimal {
 	if len(text) == 0 {
 		return Missing
 	}
-	text, negative := bytes.CutPrefix(text, []byte("-"))
-	whole, fraction, _ := bytes.Cut(text, []byte("."))
-	if len(whole)+len(fraction) == 0 || len(whole) > wholeDigits {
-		return Unreadable
+	sign := Decimal(1)
+	if text[0] == '-' {
+		text, sign = text[1:], -1
 	}
-	fraction = bytes.TrimRight(fraction, "0")
-	units, n := digits(whole)
+	units, whole := digits(text)
+	fraction := text[whole:]
+	if len(fraction) > 0 && fraction[0] == '.' {
+		fraction = fraction[1:]
+	}
+	for len(fraction) > maxPlaces && fraction[len(fraction)-1] == '0' {
+		fraction = fraction[:len(fraction)-1]
+	}
 	parts, places := digits(fraction)
-	if n < len(whole) || places < len(fraction) || places > maxPlaces {
+	if whole+places == 0 || whole > wholeDigits || places > maxPlaces || places < len(fraction) {
 		return Unreadable
 	}
-	value := Decimal(max(units, 0))*million + Decimal(max(parts, 0))*unitOfPlace[places]
-	if negative {
-		return -value
-	}
-	return value
+	return sign * (Decimal(max(units, 0))*million + Decimal(max(parts, 0))*unitOfPlace[places])
 }
 
 // Payout is d as dollars from 0 to 1 inclusive, if it is a whole price unit.
@@ -72,13 +76,14 @@ func (d Decimal) Change() (market.Size, bool) {
 // AppendLevel adds a level to one side of a snapshot, unless it is empty. It
 // reports whether the level makes sense and the side has room for it.
 func AppendLevel(side []market.Level, price, size Decimal) ([]market.Level, bool) {
-	p, priceOK := price.Price()
-	s, sizeOK := size.Size()
-	ok := priceOK && sizeOK && len(side) < MaxLevels
-	if ok && s > 0 {
-		side = append(side, market.Level{Price: p, Size: s})
+	p := market.Price(price / perPrice)
+	if Decimal(p)*perPrice != price || !p.Tradable() || uint64(size) > uint64(market.MaxSize) || len(side) >= MaxLevels {
+		return side, false
 	}
-	return side, ok
+	if size > 0 {
+		side = append(side, market.Level{Price: p, Size: market.Size(size)})
+	}
+	return side, true
 }
 
 // Complement reprices levels in the other outcome's terms.

@@ -10,6 +10,7 @@ import (
 // Decoder is the feeds.Decoder of Kalshi's public channels.
 type Decoder struct {
 	roster feeds.Roster
+	guess  *feeds.Guess
 	cursor feeds.Cursor
 	frame  frame
 	books  feeds.Index[*book]
@@ -33,7 +34,7 @@ type book struct {
 
 // NewDecoder returns a decoder that watches nothing. adopt may be nil.
 func NewDecoder(adopt feeds.Adopt) *Decoder {
-	return &Decoder{adopt: adopt, ended: func(string, int64) {}}
+	return &Decoder{adopt: adopt, guess: new(feeds.Guess), ended: func(string, int64) {}}
 }
 
 // Watch implements feeds.Decoder.
@@ -69,11 +70,13 @@ func (d *Decoder) Decode(_ market.Time, data []byte) []market.Tick {
 		d.roster.SpoilAll("the connection to Kalshi was replaced")
 	}
 	f := &d.frame
-	d.cursor.Reset(data)
-	f.read(&d.cursor)
-	if err := d.cursor.End(); err != nil {
-		d.roster.Reject(nil, err.Error())
-		return d.roster.Ticks
+	if d.guess.Reset(data); !f.guessDelta(d.guess) {
+		d.cursor.Reset(data)
+		f.read(&d.cursor)
+		if err := d.cursor.End(); err != nil {
+			d.roster.Reject(nil, err.Error())
+			return d.roster.Ticks
+		}
 	}
 	if f.sid < 0 || f.seq < 0 {
 		d.roster.Reject(nil, "its sid or seq is not a number")

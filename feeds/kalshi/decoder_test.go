@@ -136,7 +136,10 @@ func TestConversations(t *testing.T) {
 func TestSteadyStateAllocatesNothing(t *testing.T) {
 	d := synced()
 	// Without numbers the same frames can be read again and again.
-	frames := [][]byte{[]byte(snapshotOf(0, "A")), []byte(deltaOf(0, deltaBody)), []byte(wire("trade", 2, 0, "A", tradeBody))}
+	frames := [][]byte{
+		[]byte(snapshotOf(0, "A")), []byte(deltaOf(0, deltaBody)), []byte(deltaOf(0, `"market_id":"1d",`+deltaBody)),
+		[]byte(wire("trade", 2, 0, "A", tradeBody)),
+	}
 	round := func() {
 		for _, frame := range frames {
 			if ticks := d.Decode(0, frame); len(ticks) != 1 || ticks[0].Kind == market.TickInvalid {

@@ -1,6 +1,7 @@
 package kalshi
 
 import (
+	"encoding/json"
 	"fmt"
 	"testing"
 
@@ -11,27 +12,52 @@ import (
 	"github.com/sf-engine/sf/market"
 )
 
+// usualDeltas are spelled as on the wire, without and with the newer fields.
+var usualDeltas = []string{
+	deltaOf(3, `"market_id":"00000000-0000-4000-8000-000000000001",`+deltaBody+`,"ts":"2027-01-02T00:00:00.107Z"`),
+	`{"type":"orderbook_delta","sid":1,"seq":3,"sending_ts_ms":1798848000108,"msg":{"market_ticker":"A","market_id":"1d",` +
+		`"clock":9007,"price_dollars":"0.4200","delta_fp":"1503393.00","side":"yes","ts_ms":1798848000107}}` + "\n",
+}
+
 func FuzzFrameAgreesWithFastjson(f *testing.F) {
-	for _, seed := range []string{snapshotOf(3, "A"), deltaOf(3, deltaBody+`,"ts_ms":1798848000107`), wire("error", 1, 3, "A", `"code":25`)} {
+	for _, seed := range append([]string{snapshotOf(3, "A"), wire("error", 1, 3, "A", `"code":25`)}, usualDeltas...) {
 		for _, spelling := range feedtest.Respellings(seed) {
 			f.Add([]byte(spelling))
 		}
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		d, original := synced(), string(data)
-		d.Decode(0, data)
-		var got frame
-		d.cursor.Reset(data)
-		got.read(&d.cursor)
-		if string(data) != original {
-			t.Fatal("the frame was modified")
+	f.Fuzz(func(t *testing.T, data []byte) { compareWithFastjson(t, synced(), data) })
+}
+
+func TestGuessIsRightWhenItSaysSo(t *testing.T) {
+	d := synced()
+	for _, usual := range usualDeltas {
+		if d.guess.Reset([]byte(usual)); !new(frame).guessDelta(d.guess) {
+			t.Errorf("not guessed: %s", usual)
 		}
-		if v := feedtest.Reference(t, data, d.cursor.End()); v != nil {
-			if want := referenceFrame(v); fmt.Sprint(got) != fmt.Sprint(want) {
-				t.Fatalf("\n got %+v\nwant %+v", got, want)
-			}
+		for data := range feedtest.Mutations(usual) {
+			compareWithFastjson(t, d, data)
 		}
-	})
+	}
+}
+
+func compareWithFastjson(t *testing.T, d *Decoder, data []byte) {
+	original := string(data)
+	if d.Decode(0, data); string(data) != original {
+		t.Fatal("the frame was modified")
+	}
+	var read, guessed frame
+	d.cursor.Reset(data)
+	read.read(&d.cursor)
+	err := d.cursor.End()
+	if v := feedtest.Reference(t, data, err); v != nil && fmt.Sprint(read) != fmt.Sprint(referenceFrame(v)) {
+		t.Fatalf("%s\n got %+v\nwant %+v", data, read, referenceFrame(v))
+	}
+	if d.guess.Reset(data); guessed.guessDelta(d.guess) && json.Valid(data) && fmt.Sprint(guessed) != fmt.Sprint(read) {
+		t.Fatalf("%s\nguessed %+v\n   read %+v", data, guessed, read)
+	}
+	if d.guess.Right() {
+		feedtest.Reference(t, data, nil)
+	}
 }
 
 func referenceFrame(v *fastjson.Value) frame {

@@ -14,6 +14,7 @@ import (
 // no sequence numbers, so one decoder can read several connections' frames.
 type Decoder struct {
 	roster     feeds.Roster
+	guess      *feeds.Guess
 	cursor     feeds.Cursor
 	message    message
 	tokens     feeds.Index[token]
@@ -39,7 +40,7 @@ type token struct {
 
 // NewDecoder returns a decoder that watches nothing. adopt may be nil.
 func NewDecoder(adopt feeds.Adopt) *Decoder {
-	return &Decoder{adopt: adopt, conditions: map[string]*book{}, byKey: map[market.Key]*book{}}
+	return &Decoder{adopt: adopt, guess: new(feeds.Guess), conditions: map[string]*book{}, byKey: map[market.Key]*book{}}
 }
 
 // Watch implements feeds.Decoder.
@@ -86,17 +87,21 @@ func (d *Decoder) Stats() feeds.DecoderStats { return d.roster.Stats }
 // Decode implements feeds.Decoder.
 func (d *Decoder) Decode(_ market.Time, frame []byte) []market.Tick {
 	d.roster.Begin()
+	if d.guess.Reset(frame); d.message.guessPriceChange(d.guess) {
+		d.priceChange(&d.message)
+		return d.roster.Ticks
+	}
 	c := &d.cursor
 	c.Reset(frame)
 	switch c.Peek() {
 	case '{':
-		if d.message.read(c); c.End() == nil {
+		if d.message.read(c, d.guess); c.End() == nil {
 			d.dispatch(frame)
 		}
 	case '[':
 		for ok := c.Array(); ok; ok = c.Next() {
 			start := c.Offset()
-			if d.message.read(c); c.Err() == nil {
+			if d.message.read(c, d.guess); c.Err() == nil {
 				d.dispatch(bytes.TrimRight(frame[start:c.Offset()], ", \t\r\n"))
 			}
 		}

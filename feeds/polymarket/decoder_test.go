@@ -146,7 +146,7 @@ func TestAdoptionMakesOneMarketOfTwoTokens(t *testing.T) {
 
 func TestSteadyStateAllocatesNothing(t *testing.T) {
 	d := synced()
-	frames := [][]byte{[]byte(bookOf("n0")), []byte(changeOf(yesEntry, noEntry)), []byte(tradeOf("y0", "BUY", "0.44", "0xa"))}
+	frames := [][]byte{[]byte(bookOf("n0")), []byte(changeOf(yesEntry, noEntry)), []byte(usualChange), []byte(tradeOf("y0", "BUY", "0.44", "0xa"))}
 	round := func() {
 		for _, frame := range frames {
 			if ticks := d.Decode(0, frame); len(ticks) != 1 || ticks[0].Kind == market.TickInvalid {

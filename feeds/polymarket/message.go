@@ -29,7 +29,7 @@ type change struct {
 	best        [2]feeds.Decimal
 }
 
-func (m *message) read(c *feeds.Cursor) {
+func (m *message) read(c *feeds.Cursor, g *feeds.Guess) {
 	m.kind, m.condition, m.asset, m.stamp, m.tick = nil, nil, nil, 0, feeds.Missing
 	m.changes, m.hasChanges, m.hasSide = m.changes[:0], false, [2]bool{}
 	for ok := c.Object(); ok; ok = c.More() {
@@ -49,10 +49,10 @@ func (m *message) read(c *feeds.Cursor) {
 			m.asset = c.String()
 		}
 		if c.Key(`"bids":`) {
-			m.readLevels(c, market.Bid)
+			m.readLevels(c, g, market.Bid)
 		}
 		if c.Key(`"asks":`) {
-			m.readLevels(c, market.Ask)
+			m.readLevels(c, g, market.Ask)
 		}
 		if c.Key(`"hash":`) {
 			c.String()
@@ -103,7 +103,12 @@ func (e *change) read(c *feeds.Cursor) {
 	}
 }
 
-func (m *message) readLevels(c *feeds.Cursor, side market.Side) {
+func (m *message) readLevels(c *feeds.Cursor, g *feeds.Guess, side market.Side) {
+	list := c.FlatArray()
+	if g.Reset(list); m.guessLevels(g, side) {
+		c.Pass(list)
+		return
+	}
 	levels, valid := m.levels[side][:0], c.Peek() == '[' || c.Peek() == 'n'
 	for ok := c.Array(); ok; ok = c.Next() {
 		price, size := feeds.Missing, feeds.Missing

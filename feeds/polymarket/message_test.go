@@ -2,6 +2,7 @@ package polymarket
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/valyala/fastjson"
@@ -11,29 +12,51 @@ import (
 	"github.com/sf-engine/sf/market"
 )
 
+// usualChange is spelled as on the wire.
+var usualChange = strings.ReplaceAll(changeOf(yesEntry, noEntry, entryOf(strings.Repeat("7", 78), "BUY", "0.001", "21006065.5", "0", "1")), ",", ", ")
+
 func FuzzMessageAgreesWithFastjson(f *testing.F) {
 	for _, seed := range []string{
-		wire("book", "n0", bookSides+`,"tick_size":"0.001"`), changeOf(yesEntry, noEntry), "[" + tradeOf("y0", "BUY", "0.44", "0xa") + "]",
+		wire("book", "n0", bookSides+`,"tick_size":"0.001"`), usualChange, "[" + tradeOf("y0", "BUY", "0.44", "0xa") + "]",
 	} {
 		for _, spelling := range feedtest.Respellings(seed) {
 			f.Add([]byte(spelling))
 		}
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		d, original := synced(), string(data)
-		d.Decode(0, data)
-		var got message
-		d.cursor.Reset(data)
-		got.read(&d.cursor)
-		if string(data) != original {
-			t.Fatal("the frame was modified")
+	f.Fuzz(func(t *testing.T, data []byte) { compareWithFastjson(t, synced(), data) })
+}
+
+func TestGuessIsRightWhenItSaysSo(t *testing.T) {
+	d := synced()
+	if d.guess.Reset([]byte(usualChange)); !new(message).guessPriceChange(d.guess) {
+		t.Error("the usual price change was not guessed")
+	}
+	if d.guess.Reset([]byte(`[{"price":"0.4", "size":"1"}, {"price":"0.5","size":"2"}]`)); !new(message).guessLevels(d.guess, market.Bid) {
+		t.Error("the usual levels were not guessed")
+	}
+	for _, usual := range []string{usualChange, bookOf("y0")} {
+		for data := range feedtest.Mutations(usual) {
+			compareWithFastjson(t, d, data)
 		}
-		if v := feedtest.Reference(t, data, d.cursor.End()); v != nil {
-			if want := referenceMessage(v); fmt.Sprint(got) != fmt.Sprint(want) {
-				t.Fatalf("\n got %+v\nwant %+v", got, want)
-			}
-		}
-	})
+	}
+}
+
+func compareWithFastjson(t *testing.T, d *Decoder, data []byte) {
+	original := string(data)
+	if d.Decode(0, data); string(data) != original {
+		t.Fatal("the frame was modified")
+	}
+	var read message
+	d.cursor.Reset(data)
+	read.read(&d.cursor, d.guess)
+	err := d.cursor.End()
+	if v := feedtest.Reference(t, data, err); v != nil && fmt.Sprint(read) != fmt.Sprint(referenceMessage(v)) {
+		t.Fatalf("%s\n got %+v\nwant %+v", data, read, referenceMessage(v))
+	}
+	guessed := message{tick: feeds.Missing}
+	if d.guess.Reset(data); guessed.guessPriceChange(d.guess) && (err != nil || fmt.Sprint(guessed) != fmt.Sprint(read)) {
+		t.Fatalf("%s\nguessed %+v\n   read %+v, %v", data, guessed, read, err)
+	}
 }
 
 func referenceMessage(v *fastjson.Value) message {

@@ -2,6 +2,7 @@ package feedtest
 
 import (
 	"encoding/json"
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -105,5 +106,18 @@ func Respellings(frame string) []string {
 		strings.NewReplacer("e", `\u0065`, `"0.`, `"\u0030.`).Replace(frame),
 		strings.ReplaceAll(frame, "{", `{"new":{"price":[1.5e3,null,true,{}],"a\"b":"}\\"},"price\":":"1",`),
 		string(must(json.Marshal(tree))), // with its keys sorted
+	}
+}
+
+// Mutations yields a frame with each byte in turn dropped, doubled or replaced.
+func Mutations(frame string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for i := range len(frame) {
+			for _, with := range []string{"", frame[i:i+1] + frame[i:i+1], `"`, `\`, "9", "99999999999999", ".", "-", " ", ",", "]"} {
+				if !yield([]byte(frame[:i] + with + frame[i+1:])) {
+					return
+				}
+			}
+		}
 	}
 }
