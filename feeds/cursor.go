@@ -77,14 +77,13 @@ func (c *Cursor) Peek() byte {
 
 // Object enters an object and reports whether it has members to read.
 func (c *Cursor) Object() bool {
-	ok := c.Key(`{"`)
-	if ok {
+	if c.Key(`{"`) {
 		c.pos--
-	} else {
-		ok = c.enter('{', '}')
+	} else if !c.enter('{', '}') {
+		return false
 	}
 	c.pass = c.pos
-	return ok
+	return true
 }
 
 // Key steps to a member's value if its key is next. The key is given as JSON

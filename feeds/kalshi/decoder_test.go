@@ -2,6 +2,8 @@ package kalshi
 
 import (
 	"fmt"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,6 +67,8 @@ func TestMessagesInEverySpelling(t *testing.T) {
 		{wire("trade", 2, 9, "B", tradeBody), "1 trade ask 44 2"},
 		{wire("trade", 2, 9, "B", `"yes_price_dollars":"0.44","count_fp":"2","taker_side":"yes"`), "1 trade bid 44 2"},
 		{wire("trade", 2, 9, "B", `"count_fp":"2"`), "1 invalid"},
+		{`{"type":"ok","sid":1,"msg":{},"seq":4}`, both},
+		{`{"type":"ok","sid":1,"seq":3,"msg":{}}`, ""},
 		{wire("error", 1, 3, "A", `"code":25`), both},
 		{wire("error", 1, 3, "A", `"code":10`), both},
 		{wire("error", 2, 3, "A", `"code":25`), ""},
@@ -156,6 +160,10 @@ func TestSteadyStateAllocatesNothing(t *testing.T) {
 func TestCaptures(t *testing.T) {
 	for _, name := range []string{"kalshi-mixed-2026-07-01", "kalshi-nba-2026-03-18"} {
 		t.Run(name, func(t *testing.T) {
+			build, _ := debug.ReadBuildInfo()
+			if strings.Contains(name, "nba") && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+				t.Skip("one goroutine reading 267 MB gives the race detector only work")
+			}
 			feedtest.Replay(t, name, func(adopt feeds.Adopt) feeds.Decoder { return NewDecoder(adopt) })
 		})
 	}

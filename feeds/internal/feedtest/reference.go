@@ -104,7 +104,7 @@ func Respellings(frame string) []string {
 		strings.ReplaceAll(frame, ",", ", "),
 		strings.NewReplacer(",", " ,\r\n", ":", "\t: ", "{", " { ", "[", " [ ", "}", " } ", "]", " ] ").Replace(frame),
 		strings.NewReplacer("e", `\u0065`, `"0.`, `"\u0030.`).Replace(frame),
-		strings.ReplaceAll(frame, "{", `{"new":{"price":[1.5e3,null,true,{}],"a\"b":"}\\"},"price\":":"1",`),
+		strings.ReplaceAll(frame, `{"`, `{"new":{"price":[1.5e3,null,true,{}],"a\"b":"}\\"},"price\":":"1","`),
 		string(must(json.Marshal(tree))), // with its keys sorted
 	}
 }
