@@ -1,7 +1,6 @@
 package kalshi
 
 import (
-	"encoding/json"
 	"fmt"
 	"testing"
 
@@ -52,11 +51,8 @@ func compareWithFastjson(t *testing.T, d *Decoder, data []byte) {
 	if v := feedtest.Reference(t, data, err); v != nil && fmt.Sprint(read) != fmt.Sprint(referenceFrame(v)) {
 		t.Fatalf("%s\n got %+v\nwant %+v", data, read, referenceFrame(v))
 	}
-	if d.guess.Reset(data); guessed.guessDelta(d.guess) && json.Valid(data) && fmt.Sprint(guessed) != fmt.Sprint(read) {
-		t.Fatalf("%s\nguessed %+v\n   read %+v", data, guessed, read)
-	}
-	if d.guess.Right() {
-		feedtest.Reference(t, data, nil)
+	if d.guess.Reset(data); guessed.guessDelta(d.guess) && (err != nil || fmt.Sprint(guessed) != fmt.Sprint(read)) {
+		t.Fatalf("%s\nguessed %+v\n   read %+v, %v", data, guessed, read, err)
 	}
 }
 
