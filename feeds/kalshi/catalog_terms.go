@@ -60,6 +60,7 @@ func (r *restMarket) terms(event *restEvent) (*market.Market, error) {
 		Event:          r.Event,
 		CloseTime:      r.CloseTime,
 		ExpectedExpiry: r.ExpectedExpiry,
+		ClosesOnTime:   true,
 		Grid:           grid,
 		MinSize:        catalogSizeStep,
 		SizeStep:       catalogSizeStep,
