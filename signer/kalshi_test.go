@@ -158,14 +158,14 @@ func TestSecretsCannotBeShown(t *testing.T) {
 	}
 	var out bytes.Buffer
 	for _, value := range []any{secret, &secret, key, holder{secret, secret, *key}, &holder{hidden: secret}, []Secret{secret}} {
-		for _, verb := range strings.Fields("%v %+v %#v %s %q %x %d %p") {
+		for verb := range strings.FieldsSeq("%v %+v %#v %s %q %x %d %p") {
 			fmt.Fprintf(&out, verb, value)
 		}
 		out.Write(must(json.Marshal(value)))
 		slog.New(slog.NewTextHandler(&out, nil)).Info("", "value", value)
 		slog.New(slog.NewJSONHandler(&out, nil)).Info("", "value", value)
 	}
-	for _, leak := range []string{text, fmt.Sprintf("%x", text), strings.Trim(fmt.Sprint([]byte(text)), "[]")} {
+	for _, leak := range []string{text, fmt.Sprintf("%x", text), strings.Trim(fmt.Sprintf("%d", []byte(text)), "[]")} {
 		if strings.Contains(out.String(), leak) {
 			t.Errorf("%q is in %s", leak, &out)
 		}

@@ -134,7 +134,7 @@ func (c *Catalog) byCondition(ctx context.Context, id string) (*restMarket, erro
 // to open, and may have forgotten one that has closed.
 func (c *Catalog) complete(ctx context.Context, listed *restMarket) (*market.Market, error) {
 	if listed.Condition == "" {
-		return nil, fmt.Errorf("market %.100q: %w", listed.Slug, catalogErrNoTokens)
+		return nil, fmt.Errorf("market %.100q: %w", listed.Slug, errCatalogNoTokens)
 	}
 	trading, err := restLookUp[restTrading](ctx, c.clob, "/clob-markets/", listed.id())
 	if feeds.UnlessNotFound(err) != nil {

@@ -20,7 +20,7 @@ const (
 	catalogMaxDelay     = 3600                   // seconds; more is taken for damage
 )
 
-var catalogErrNoTokens = errors.New("it is listed but has no tokens to trade yet; try again later")
+var errCatalogNoTokens = errors.New("it is listed but has no tokens to trade yet; try again later")
 
 // restMarket is a market in Gamma.
 type restMarket struct {
@@ -133,7 +133,7 @@ func (r *restMarket) tokens() (tokens [2]string, err error) {
 	}
 	switch {
 	case len(ids) == 0:
-		return tokens, catalogErrNoTokens
+		return tokens, errCatalogNoTokens
 	case len(ids) != len(tokens) || ids[0] == ids[1] || !catalogTokenForm.MatchString(ids[0]) || !catalogTokenForm.MatchString(ids[1]):
 		return tokens, errors.New("its token ids are not those of a market with two outcomes")
 	}
