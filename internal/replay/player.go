@@ -3,7 +3,6 @@
 package replay
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/sf-engine/sf/feeds"
@@ -112,14 +111,13 @@ func (p *Player) Next() (*Step, error) {
 	p.step = Step{Time: record.Time, Terms: p.step.Terms[:0]}
 	switch record.Kind {
 	case capture.Frame:
-		err = p.decode(d, record)
+		if err := p.decode(d, record); err != nil {
+			return nil, err
+		}
 	case capture.Sent:
 		d.Sent(record.Data)
 	case capture.Terms:
-		err = p.describe(d, record)
-	}
-	if err != nil {
-		return nil, err
+		d.Watch(p.announce(record.Market), record.Market)
 	}
 	return &p.step, nil
 }
@@ -139,15 +137,6 @@ func (p *Player) decode(d *venueDecoder, record *capture.Record) error {
 		p.stats.First = record.Time
 	}
 	p.stats.Last = record.Time
-	return nil
-}
-
-func (p *Player) describe(d *venueDecoder, record *capture.Record) error {
-	terms := record.Market
-	if terms.Venue != d.venue {
-		return fmt.Errorf("line %d of the capture: a line of %s describes a market of %.40q", record.Line, d.venue, terms.Venue)
-	}
-	d.Watch(p.announce(terms), terms)
 	return nil
 }
 

@@ -33,7 +33,7 @@ func (s *scene) summary(width int) string {
 // withTail joins as many whole parts as fit before tail, and always the first.
 func withTail(parts []string, tail string, width int) string {
 	const between = "  "
-	for len(parts) > 1 && ansi.StringWidth(strings.Join(parts, between)+" "+tail) > width {
+	for len(parts) > 1 && ansi.StringWidth(strings.Join(parts, between)+"  "+tail) > width {
 		parts = parts[:len(parts)-1]
 	}
 	return apart(strings.Join(parts, between), " ", tail, width)
@@ -97,7 +97,7 @@ func (s *scene) health(width int) string {
 	for i := range details {
 		details[i] = parts[i] + details[i]
 	}
-	if ansi.StringWidth(strings.Join(details, "  ")+" "+tail) <= width {
+	if ansi.StringWidth(strings.Join(details, "  ")+"  "+tail) <= width {
 		parts = details
 	}
 	return withTail(parts, tail, width)

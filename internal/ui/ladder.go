@@ -41,7 +41,7 @@ func (s *scene) ladders(width, height int) (lines []string, shown int) {
 			ladders = append(ladders, s.ladderOf(&quotes[i]))
 		}
 		across := min((width+gutter)*len(quotes)/columns-gutter, widestLadder*len(quotes))
-		depth := (min(height/rows-1, ladders.height()) - ladderFrame) / 2
+		depth := (min(height/rows, ladders.height()) - ladderFrame) / 2
 		lines = append(lines, ladders.draw(across, ladderFrame+2*max(depth, 1))...)
 	}
 	return lines, shown

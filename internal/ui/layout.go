@@ -54,6 +54,9 @@ func (s *scene) render(width, height int) string {
 	ladders, shown := s.ladders(width, height-len(lines))
 	lines = append(lines, ladders...)
 	tables := []panel{s.quoteTable(shown), row{s.edgeTable(), s.fillTable()}, s.eventTable()}
+	if width < 2*narrowestLadder+gutter {
+		tables = []panel{s.quoteTable(shown), s.edgeTable(), s.fillTable(), s.eventTable()}
+	}
 	lines = append(lines, stack(tables, width, height-len(lines))...)
 	lines = lines[:min(len(lines), height)]
 	for i, line := range lines {

@@ -99,7 +99,8 @@ func (s *scene) fillTable() table {
 
 // eventTable leaves out fills, which have their own.
 func (s *scene) eventTable() table {
-	t := table{columns: []column{{"Events", shortestName}, {title: "ago"}, {"", 20}}}
+	const longestName = 24 // what happened matters more than the end of a slug
+	t := table{columns: []column{{"Events", shortestName}, {title: "ago"}, {"", 18}}}
 	for _, e := range s.Events {
 		tone := warning
 		switch e.Kind {
@@ -108,7 +109,7 @@ func (s *scene) eventTable() table {
 		case engine.BookLive, engine.AccountReady, engine.Resumed, engine.PositionSettled:
 			tone = plain
 		}
-		t.rows = append(t.rows, []cell{{e.Name, plain}, {age(s.Now.Sub(e.Time)), faint}, {e.Text, tone}})
+		t.rows = append(t.rows, []cell{{text.Cut(e.Name, longestName), plain}, {age(s.Now.Sub(e.Time)), faint}, {e.Text, tone}})
 	}
 	return t
 }
