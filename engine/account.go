@@ -111,6 +111,11 @@ func (e *Engine) OnStream(now market.Time, venue market.Venue, up bool, reason s
 	}
 	first := !a.connected
 	a.connected, a.streaming, a.streamSince, a.synced = true, up, e.now, false
+	for _, s := range a.stakes {
+		for _, o := range s.orders {
+			e.wake(&o.task)
+		}
+	}
 	if first && !up {
 		a.inquireBy(e.now.Add(lookupDelay)) // the stream is on its way, and would call for another
 	} else {

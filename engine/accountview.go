@@ -162,6 +162,9 @@ type PositionView struct {
 	Difference string `json:"difference,omitempty"`
 }
 
+// Closed reports whether nothing is held, by the ledger or by the venue.
+func (v PositionView) Closed() bool { return v.Yes == 0 && v.No == 0 && v.Difference == "" }
+
 // Positions describes a mode's ledger in every market in which it has held
 // anything, closed positions included.
 func (e *Engine) Positions(mode Mode) []PositionView {

@@ -33,6 +33,9 @@ func (o *order) cancel(l lane, reason string) {
 
 func (o *order) sendCancel() {
 	e := o.stake.e
+	if o.Mode == Live && !o.stake.account.connected {
+		return // OnStream wakes it
+	}
 	if e.now < o.cancelAfter {
 		e.wakeBy(&o.task, o.cancelAfter)
 		return

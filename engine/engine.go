@@ -42,9 +42,9 @@ type Engine struct {
 	quotes []*quote
 	limits Limits
 
-	quoting    bool
-	liveOff    string // why no live order may be sent
-	storeFault string
+	quoting     bool
+	liveAllowed bool
+	storeFault  string
 }
 
 // New returns an engine with no markets, the default limits, and quoting,
@@ -60,7 +60,6 @@ func New(config Config) *Engine {
 	for mode := range e.desks {
 		e.desks[mode] = e.newDesk(Mode(mode))
 	}
-	e.AllowLive(0, false)
 	return e
 }
 

@@ -29,6 +29,16 @@ const (
 	QuoteStopped    EventKind = "quote_stopped"
 )
 
+// Troubling reports whether an event of this kind may need the operator to act.
+func (k EventKind) Troubling() bool {
+	switch k {
+	case BookLive, Filled, PositionSettled, AccountReady, Resumed:
+		return false
+	default:
+		return true
+	}
+}
+
 // Event is something that an operator should hear of. Text may quote a venue.
 type Event struct {
 	Time     market.Time `json:"time"`

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/sf-engine/sf/market"
@@ -8,16 +9,36 @@ import (
 
 // The rules of the gate that callers tell apart. The others are named for a limit.
 const (
-	RuleDisabled   = "trading_disabled"
-	RuleNotReady   = "account_not_ready"
-	RuleSelfTrade  = "self_trade"
-	RuleUnsettled  = "unsettled"
-	RuleNoPosition = "no_position"
+	RuleNotReady    = "account_not_ready"
+	RuleBookNotLive = "book_not_live"
+	RuleHalted      = "halted"
+	RuleDiffers     = "position_differs"
+	RuleSelfTrade   = "self_trade"
+	RuleUnsettled   = "unsettled"
+	RuleNoPosition  = "no_position"
 )
 
 // admit is the one risk gate. Every order passes it in the step that sends it.
 func (s *stake) admit(r *market.Request) *RefusedError {
-	if err := s.admitAny(r.Sell); err != nil {
+	if err := s.optedIn(); err != nil {
+		return err
+	}
+	return s.check(r)
+}
+
+// admitRisk says whether the stake can take new risk of any size.
+func (s *stake) admitRisk() *RefusedError { return cmp.Or(s.optedIn(), s.checkState(false)) }
+
+func (s *stake) optedIn() *RefusedError {
+	if s.Mode == Live && !s.e.liveAllowed {
+		return refuse("trading_disabled", "live trading is not enabled")
+	}
+	return nil
+}
+
+// check is the gate short of the opt-in, so that an order can be previewed before it.
+func (s *stake) check(r *market.Request) *RefusedError {
+	if err := s.checkState(r.Sell); err != nil {
 		return err
 	}
 	if err := s.checkTerms(r); err != nil {
@@ -32,8 +53,8 @@ func (s *stake) admit(r *market.Request) *RefusedError {
 	return nil
 }
 
-// admitAny is the part of the gate that does not depend on the order.
-func (s *stake) admitAny(exit bool) *RefusedError {
+// checkState is the part of the gate that does not depend on the order.
+func (s *stake) checkState(exit bool) *RefusedError {
 	e, d := s.e, s.account.desk
 	if err := s.account.admit(exit); err != nil {
 		return err
@@ -44,7 +65,7 @@ func (s *stake) admitAny(exit bool) *RefusedError {
 	case exit:
 		return nil
 	case d.Halt != "":
-		return refuse("halted", "trading is halted: %s", d.Halt)
+		return refuse(RuleHalted, "trading is halted: %s", d.Halt)
 	case e.storeFault != "":
 		return refuse("store_failed", "the store cannot be written: %s", e.storeFault)
 	case d.overDailyLoss():
@@ -52,7 +73,7 @@ func (s *stake) admitAny(exit bool) *RefusedError {
 	case e.config.Supervise && e.now.Sub(s.m.fetched) > trustedTermsLife:
 		return refuse("terms_outdated", "the market's terms are out of date, and are being fetched")
 	case s.difference.lasting:
-		return refuse("position_differs", "%s", s.describeDifference())
+		return refuse(RuleDiffers, "%s", s.describeDifference())
 	case s.tally.counted == 0 && d.positions >= e.limits.MaxPositions:
 		return s.refuseShared("maxPositions", "%d markets are held, and maxPositions is %d", d.positions, e.limits.MaxPositions)
 	}
@@ -63,10 +84,8 @@ func (s *stake) admitAny(exit bool) *RefusedError {
 // position, so it does not wait for the private stream.
 func (a *account) admit(exit bool) *RefusedError {
 	switch {
-	case a.Mode == Live && a.e.liveOff != "":
-		return refuse(RuleDisabled, "%s", a.e.liveOff)
 	case a.stopped != "":
-		return refuse("venue_stopped", "trading on %s has stopped: %s", a.Venue, a.stopped)
+		return refuse(RuleHalted, "trading on %s has stopped: %s", a.Venue, a.stopped)
 	case !a.synced && a.inquiry.fault != "":
 		return refuse(RuleNotReady, "the %s account cannot be read: %s", a.Venue, a.inquiry.fault)
 	case !a.streaming && !exit && a.streamFault != "":

@@ -15,6 +15,9 @@ type Limits struct {
 	MinBalance   market.Cash  `json:"minBalanceUsd"`
 }
 
+// LimitNames lists the limits as users name them.
+const LimitNames = "maxOrderUsd, maxMarketUsd, maxExposureUsd, maxThroughCents, maxDailyLossUsd, maxDrawdownUsd, maxPositions and minBalanceUsd"
+
 // DefaultLimits suits a small account.
 func DefaultLimits() Limits {
 	return Limits{
@@ -46,9 +49,7 @@ func (e *Engine) SetLimits(now market.Time, limits Limits) {
 // AllowLive lets live orders go, or stops them. Cancels always go.
 func (e *Engine) AllowLive(now market.Time, allowed bool) {
 	e.begin(now)
-	if e.liveOff = "live trading is not enabled"; allowed {
-		e.liveOff = ""
-	}
+	e.liveAllowed = allowed
 	e.reviewAll()
 	e.finish()
 }

@@ -54,12 +54,12 @@ func (e *Engine) Preview(mode Mode, marketID string, r market.Request) (Preview,
 // admitManual adds the checks against typing errors. Someone who wants out is not
 // kept in by a book that we cannot see.
 func (s *stake) admitManual(r *market.Request) *RefusedError {
-	refused := s.admit(r)
+	refused := s.check(r)
 	if refused != nil && refused.Rule != RuleSelfTrade {
 		return refused
 	}
 	if state, reason := s.m.book.State(); !s.m.book.Live() && !r.Sell {
-		return refuse("book_not_live", "the book is %s: %s", state, reason)
+		return refuse(RuleBookNotLive, "the book is %s: %s", state, reason)
 	} else if s.m.book.Live() {
 		refused = cmp.Or(s.e.checkThrough(r, s.m.tracker.Best(r.Side.Opposite()), "the best price"), refused)
 	}
@@ -82,7 +82,7 @@ func (e *Engine) Place(now market.Time, mode Mode, marketID string, r market.Req
 func (o *order) sendManual() {
 	s := o.stake
 	deadline := o.Created.Add(manualPatience)
-	refused := s.admitManual(&o.Request)
+	refused := cmp.Or(s.optedIn(), s.admitManual(&o.Request))
 	switch late := s.e.now >= deadline; {
 	case refused != nil && (late || !s.onlyQuotesCross(refused, &o.Request)):
 		o.end(refused.Reason)

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/sf-engine/sf/book"
 	"github.com/sf-engine/sf/edge"
@@ -161,6 +162,9 @@ func (e *Engine) Key(id string) (market.Key, bool) {
 	}
 	return 0, false
 }
+
+// TermsAge is how long ago a market's terms were read from its venue.
+func (e *Engine) TermsAge(key market.Key) time.Duration { return e.now.Sub(e.markets[key].fetched) }
 
 // Markets yields every known market, in order of key.
 func (e *Engine) Markets(yield func(market.Key, *market.Market) bool) {

@@ -247,7 +247,7 @@ func (o *order) becomeUnknown(reason string) {
 // to wait for rate budget and to try again.
 func (o *order) extendLease() {
 	e, a := o.stake.e, o.stake.account
-	if !o.Guarded || a.terms.Lease == 0 || o.Source == Elsewhere {
+	if !o.Guarded || a.terms.Lease == 0 {
 		return
 	}
 	if due := o.leasedAt.Add(a.terms.Lease / 2); e.now < due {

@@ -57,23 +57,23 @@ func (e *Engine) addPair(declared Pair) error {
 	return nil
 }
 
-// RemovePair parts a market from its pair, and returns what was declared.
-func (e *Engine) RemovePair(now market.Time, marketID string) (Pair, error) {
+// RemovePair parts a market from its pair.
+func (e *Engine) RemovePair(now market.Time, marketID string) error {
 	e.begin(now)
 	defer e.finish()
 	m := e.byID[marketID]
 	if m == nil || m.pair == nil {
-		return Pair{}, fmt.Errorf("pair with %s: %w", marketID, ErrNotFound)
+		return fmt.Errorf("pair with %s: %w", marketID, ErrNotFound)
 	}
 	p := m.pair
 	for _, q := range e.quotes {
 		if q.Settings.Hedge && q.stake.m.pair == p {
-			return Pair{}, invalid("quote %s hedges on this pair; cancel it first", q.ID.Short())
+			return invalid("quote %s hedges on this pair; cancel it first", q.ID.Short())
 		}
 	}
 	e.pairs = slices.DeleteFunc(e.pairs, func(other *pair) bool { return other == p })
 	e.setPair(p.legs, nil)
-	return p.Pair, nil
+	return nil
 }
 
 // Pairs lists the declared pairs.

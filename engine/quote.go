@@ -102,6 +102,15 @@ func (e *Engine) checkSettings(m *marketState, s *quoteengine.Settings) error {
 	return nil
 }
 
+// QuoteVenues lists the venues on which a quote with these settings would trade.
+func (e *Engine) QuoteVenues(marketID string, settings *quoteengine.Settings) []market.Venue {
+	m := e.byID[marketID]
+	if settings.Hedge && m.pair != nil {
+		return []market.Venue{m.terms.Venue, m.pair.other(m).terms.Venue}
+	}
+	return []market.Venue{m.terms.Venue}
+}
+
 // AddQuote starts a quote. It rests orders while quoting is on.
 func (e *Engine) AddQuote(now market.Time, mode Mode, marketID string, settings quoteengine.Settings) (market.ID, error) {
 	e.begin(now)

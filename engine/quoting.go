@@ -83,11 +83,11 @@ func (q *quote) withdrawn() string {
 	case !q.stake.e.quoting:
 		return "the quote engine is not running"
 	}
-	if refused := q.stake.admitAny(false); refused != nil {
+	if refused := q.stake.admitRisk(); refused != nil {
 		return refused.Reason
 	}
 	if h := q.hedgeStake(); h != nil {
-		if refused := h.admitAny(false); refused != nil {
+		if refused := h.admitRisk(); refused != nil {
 			return "it could not hedge: " + refused.Reason
 		}
 	}

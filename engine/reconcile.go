@@ -91,7 +91,10 @@ func (a *account) questions() *market.Inquiry {
 // Reconcile asks for a fresh reading of a live account.
 func (e *Engine) Reconcile(now market.Time, venue market.Venue) {
 	e.begin(now)
-	e.accountAt(Live, venue).inquireBy(e.now)
+	// One that is still connecting is read as soon as it has.
+	if a := e.accountAt(Live, venue); a.streaming || a.streamFault != "" {
+		a.inquireBy(e.now)
+	}
 	e.finish()
 }
 

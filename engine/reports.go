@@ -67,7 +67,9 @@ func (o *order) apply(r *market.Report) {
 		o.State = max(o.State, Closing)
 	case market.ReportRefused:
 		if o.State == Sent || o.State == Unknown {
-			o.State, o.Refused, o.Reason = Done, true, r.Reason
+			// One venue refuses an IOC order that finds nothing; to us it is cancelled.
+			missed := r.Refusal == market.RefusedMissed && o.TimeInForce == market.IOC
+			o.State, o.Refused, o.Reason = Done, !missed, r.Reason
 			o.noteRefusal(r)
 		}
 	case market.ReportUnknown:

@@ -16,6 +16,14 @@ const (
 	Paper
 )
 
+// ModeOf is Paper if paper is set.
+func ModeOf(paper bool) Mode {
+	if paper {
+		return Paper
+	}
+	return Live
+}
+
 var modeNames = []string{"live", "paper"}
 
 func (m Mode) String() string { return modeNames[m] }

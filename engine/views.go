@@ -67,15 +67,37 @@ func (e *Engine) Edge(key market.Key) (EdgeView, bool) {
 
 // Edges lists every edge, of fair prices and of pairs, best net edge first.
 // Those whose fees are unknown come last.
-func (e *Engine) Edges() []EdgeView {
+func (e *Engine) Edges() []EdgeView { return e.EdgesFor(e.config.EdgeSize) }
+
+// trackerFor is the market's own tracker, or for another size a passing one.
+func (e *Engine) trackerFor(m *marketState, size market.Size) *edge.Tracker {
+	if size == e.config.EdgeSize {
+		return m.tracker
+	}
+	t := edge.NewTracker(m.book, &m.fees, size)
+	if fair := m.fairPrice(); fair != nil {
+		t.SetFair(*fair)
+	}
+	return t
+}
+
+// EdgesFor is Edges for trades of any size.
+func (e *Engine) EdgesFor(size market.Size) []EdgeView {
 	views := []EdgeView{}
 	for _, m := range e.markets {
-		if view, ok := e.Edge(m.key); ok {
-			views = append(views, view)
+		if m.fairPrice() == nil {
+			continue
+		}
+		if current, ok := e.trackerFor(m, size).Edge(); ok {
+			views = append(views, EdgeView{MarketRef: RefTo(m.terms), Edge: current})
 		}
 	}
 	for _, p := range e.pairs {
-		if gap, ok := p.gap.Edge(); ok {
+		tracked := p.gap
+		if size != e.config.EdgeSize {
+			tracked = edge.NewGap(e.trackerFor(p.legs[0], size), e.trackerFor(p.legs[1], size), p.Inverse)
+		}
+		if gap, ok := tracked.Edge(); ok {
 			other := &PairedView{MarketRef: RefTo(p.legs[1].terms), Inverse: p.Inverse}
 			views = append(views, EdgeView{MarketRef: RefTo(p.legs[0].terms), Edge: gap, Pair: other})
 		}

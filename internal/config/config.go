@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/signer"
 )
 
 // Kalshi's two exchanges, which share neither keys nor markets.
@@ -20,6 +21,9 @@ const (
 )
 
 const maxSignatureType = 3
+
+// PassphraseVariable is where Config.KeystorePassphrase comes from.
+const PassphraseVariable = "POLYMARKET_KEYSTORE_PASSPHRASE"
 
 // keyMaterial matches a private key, in PEM, base64 or hex.
 var keyMaterial = regexp.MustCompile(`-----BEGIN|^["']?(MII|MC4C)[\w+/]{40}|^["']?(0[xX])?[[:xdigit:]]{64}["']?$`)
@@ -32,6 +36,8 @@ type Config struct {
 	Home string
 	// VenueURL is the one server that stands for both venues, if there is one.
 	VenueURL string
+	// KeystorePassphrase opens an encrypted wallet key. It is never stored.
+	KeystorePassphrase signer.Secret
 
 	getenv func(string) string
 }
@@ -52,6 +58,9 @@ func Load(getenv func(string) string) (*Config, error) {
 	return c.with(file)
 }
 
+// Reread loads the settings again, as they now are.
+func (c *Config) Reread() (*Config, error) { return Load(c.getenv) }
+
 // Path is where config.json is, or would be.
 func (c *Config) Path() string { return filepath.Join(c.Home, "config.json") }
 
@@ -69,6 +78,7 @@ func (c *Config) with(file File) (*Config, error) {
 	next := &Config{File: file, Home: c.Home, VenueURL: c.env("SF_VENUE_URL"), getenv: c.getenv}
 	next.KalshiKeyID = cmp.Or(c.env("KALSHI_API_KEY_ID"), file.KalshiKeyID)
 	next.PolymarketWalletAddress = cmp.Or(c.env("POLYMARKET_WALLET_ADDRESS"), file.PolymarketWalletAddress)
+	next.KeystorePassphrase = signer.NewSecret(cmp.Or(c.KeystorePassphrase.Reveal(), c.getenv(PassphraseVariable)))
 	var faults [5]error
 	next.KalshiEnvironment, faults[0] = c.kalshiEnvironment(file.KalshiEnvironment)
 	next.KalshiPrivateKeyPath, faults[1] = c.keyPath("KALSHI_PRIVATE_KEY_PATH", "kalshiPrivateKeyPath", file.KalshiPrivateKeyPath)

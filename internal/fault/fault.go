@@ -70,3 +70,8 @@ func From(err error) *Error {
 	}
 	return described
 }
+
+// Document is a failure as JSON.
+type Document struct {
+	Error *Error `json:"error"`
+}

@@ -32,6 +32,7 @@ type Venues struct {
 	log       *slog.Logger
 	catalogs  map[market.Venue]catalog
 	kalshiKey func() (*signer.Kalshi, error)
+	wallet    func() (signer.Wallet, error)
 }
 
 // New does no I/O: a key is read when it is first needed. log may be nil.
@@ -40,7 +41,7 @@ func New(cfg *config.Config, log *slog.Logger) *Venues {
 		log = slog.New(slog.DiscardHandler)
 	}
 	v := &Venues{cfg: *cfg, log: log}
-	v.kalshiKey = sync.OnceValues(v.loadKalshiKey)
+	v.kalshiKey, v.wallet = sync.OnceValues(v.loadKalshiKey), sync.OnceValues(v.loadWallet)
 	var signBooks feeds.Authorize
 	if v.hasKalshiKey() {
 		signBooks = func(method, path string, _ []byte) (http.Header, error) { return v.signKalshi(method, path) }

@@ -1,0 +1,120 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sf-engine/sf/book"
+	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/marketdata"
+	"github.com/sf-engine/sf/internal/venues"
+	"github.com/sf-engine/sf/market"
+)
+
+// Resolve finds the market that a user named, and gives the engine its current terms.
+func (a *App) Resolve(ctx context.Context, text string) (venues.Match, error) {
+	match, known := a.findKnown(text)
+	var err error
+	if known {
+		match.Market, err = a.Venues.Terms(ctx, match.Market)
+	} else {
+		match, err = a.Venues.Resolve(ctx, text)
+	}
+	if err == nil {
+		a.Runner.Do(func(now market.Time, e *engine.Engine) { e.AddMarket(now, match.Market) })
+	}
+	return match, err
+}
+
+// Find is Resolve for when current terms are not needed: a market that the engine
+// knows is found without asking its venue.
+func (a *App) Find(ctx context.Context, text string) (venues.Match, error) {
+	if match, known := a.findKnown(text); known {
+		return match, nil
+	}
+	return a.Resolve(ctx, text)
+}
+
+func (a *App) findKnown(text string) (match venues.Match, known bool) {
+	var candidates []*market.Market
+	a.Runner.Read(func(e *engine.Engine) {
+		if exact := e.Market(text); exact != nil {
+			candidates = append(candidates, exact)
+			return
+		}
+		for _, m := range e.Markets {
+			candidates = append(candidates, m)
+		}
+	})
+	for _, m := range candidates {
+		if outcome, ok := venues.Matches(m, text); ok {
+			return venues.Match{Market: m, Outcome: outcome}, true
+		}
+	}
+	return match, false
+}
+
+const (
+	// snapshotWait is how long an operation waits for a book that it has just asked for.
+	snapshotWait = 5 * time.Second
+	// pinLife keeps such a book streamed for the command that usually follows.
+	pinLife = time.Minute
+	// readTermsLife is how old the terms behind a read may be.
+	readTermsLife = 5 * time.Minute
+)
+
+// NeedBooks makes the books of known markets current, as far as the venues allow.
+func (a *App) NeedBooks(ctx context.Context, ids ...string) error {
+	var keys []market.Key
+	var markets, outdated []*market.Market
+	View(a, func(e *engine.Engine) bool {
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+			if key, _ := e.Key(id); e.Market(id).Status != market.Settled {
+				keys, markets = append(keys, key), append(markets, e.Market(id))
+				if e.TermsAge(key) > readTermsLife {
+					outdated = append(outdated, e.Market(id))
+				}
+			}
+		}
+		return true
+	})
+	if a.Streaming {
+		return a.streamBooks(ctx, keys, markets)
+	}
+	return errors.Join(marketdata.LoadTerms(ctx, a.Runner, a.Venues, outdated), marketdata.LoadBooks(ctx, a.Runner, a.Venues, markets))
+}
+
+func (a *App) streamBooks(ctx context.Context, keys []market.Key, markets []*market.Market) (err error) {
+	pin := func(pinned bool) {
+		a.Runner.Do(func(now market.Time, e *engine.Engine) {
+			for _, key := range keys {
+				e.Pin(now, key, pinned)
+			}
+		})
+	}
+	var waiting []market.Key
+	a.Runner.Read(func(e *engine.Engine) {
+		keys = slices.DeleteFunc(keys, func(key market.Key) bool { return len(keys) > 1 && e.Book(key).Live() })
+		waiting = slices.Clone(keys)
+	})
+	for _, venue := range venues.Names() {
+		if slices.ContainsFunc(markets, func(m *market.Market) bool { return m.Venue == venue }) {
+			err = errors.Join(err, marketdata.CanStream(a.Venues, venue))
+		}
+	}
+	pin(true)
+	time.AfterFunc(pinLife, func() { pin(false) })
+	if err != nil {
+		return err
+	}
+	a.Within(ctx, snapshotWait, func(e *engine.Engine) bool {
+		waiting = slices.DeleteFunc(waiting, func(key market.Key) bool {
+			state, _ := e.Book(key).State()
+			return state == book.Live || state == book.Closed
+		})
+		return len(waiting) == 0
+	})
+	return nil
+}

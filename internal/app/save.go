@@ -1,0 +1,81 @@
+package app
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/market"
+)
+
+const (
+	// idleSavePeriod is how often marks and running totals are written.
+	idleSavePeriod = 5 * time.Second
+	// saveRetryPause is how often a store that has failed is tried again.
+	saveRetryPause = time.Second
+)
+
+// saver commits whatever has changed since the last commit as one group.
+type saver struct {
+	mu      sync.Mutex
+	unsaved *engine.Changes // what the store would not take
+}
+
+func (a *App) keepSaving(ctx context.Context) {
+	timer := time.NewTimer(idleSavePeriod)
+	defer timer.Stop()
+	for due := a.Runner.StoreDue(); ; {
+		select {
+		case <-due:
+		case <-timer.C:
+		case <-ctx.Done():
+			return
+		}
+		pause := idleSavePeriod
+		if due = a.Runner.StoreDue(); a.Save() != nil {
+			due, pause = nil, saveRetryPause
+		}
+		timer.Reset(pause)
+	}
+}
+
+// Save makes every step so far durable.
+func (a *App) Save() error {
+	a.saver.mu.Lock()
+	defer a.saver.mu.Unlock()
+	if a.saver.unsaved != nil {
+		if err := a.commit(a.saver.unsaved); err != nil {
+			return err
+		}
+	}
+	var changes *engine.Changes
+	var fills []engine.FillView
+	a.Runner.Read(func(e *engine.Engine) {
+		changes = e.TakeChanges()
+		for i := range changes.Fills {
+			fills = append(fills, e.DescribeFill(&changes.Fills[i]))
+		}
+	})
+	a.publish(changes.Events, fills)
+	if changes.Empty() || a.Detached {
+		return nil
+	}
+	return a.commit(changes)
+}
+
+func (a *App) commit(changes *engine.Changes) error {
+	err := a.Store.Save(context.Background(), changes)
+	if err != nil && a.saver.unsaved == nil {
+		a.Log.Error("no new risk is taken until the store can be written", "error", err)
+	}
+	a.Runner.Do(func(now market.Time, e *engine.Engine) {
+		if a.saver.unsaved = nil; err != nil {
+			a.saver.unsaved = changes
+			e.OnStoreFailed(now, err.Error())
+		} else {
+			e.OnStored(now, changes)
+		}
+	})
+	return err
+}

@@ -1,0 +1,58 @@
+package app
+
+import (
+	"os"
+	"slices"
+
+	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/feeds"
+	"github.com/sf-engine/sf/internal/status"
+)
+
+// Status describes the app. Running is about the given service.
+func (a *App) Status(service Service) status.Status {
+	s := status.Status{
+		Running: a.IsOn(service), Quoting: a.IsOn(Quoting), Demo: a.Demo, Now: a.Runner.Clock.Now(),
+		Feeds: []feeds.Health{}, Accounts: []engine.AccountView{}, Positions: []engine.PositionView{},
+	}
+	if a.Streaming {
+		s.PID, s.Started, s.Feeds = new(os.Getpid()), a.started, a.supplier.Health()
+	}
+	s.Ticks, s.Latency = a.Runner.Measurements()
+	a.recent.mu.Lock()
+	s.Fills = a.recent.fillCount
+	a.recent.mu.Unlock()
+	return View(a, func(e *engine.Engine) status.Status {
+		s.Quotes = e.Quotes()
+		for _, mode := range []engine.Mode{engine.Live, engine.Paper} {
+			positions := e.Positions(mode)
+			if mode == engine.Live || len(positions) > 0 || slices.ContainsFunc(s.Quotes, func(q engine.QuoteView) bool { return q.Paper }) {
+				s.Risk = append(s.Risk, e.Risk(mode))
+			}
+			s.Positions = append(s.Positions, slices.DeleteFunc(positions, engine.PositionView.Closed)...)
+		}
+		for _, view := range e.Accounts(engine.Live) {
+			if account := a.account(view.Venue); account != nil && account.connected.Load() {
+				s.Accounts = append(s.Accounts, view)
+			}
+		}
+		return s
+	})
+}
+
+// Screen is what the live view draws.
+func (a *App) Screen() status.Screen {
+	screen := status.Screen{Status: a.Status(Quoting)}
+	a.recent.mu.Lock()
+	screen.RecentFills, screen.Events = slices.Clone(a.recent.fills), slices.Clone(a.recent.events)
+	a.recent.mu.Unlock()
+	a.Runner.Read(func(e *engine.Engine) {
+		for _, q := range screen.Quotes[:min(len(screen.Quotes), status.ScreenRows)] {
+			key, _ := e.Key(q.MarketID)
+			screen.Books = append(screen.Books, e.BookView(key, status.ScreenDepth))
+		}
+		screen.Edges = e.Edges()
+	})
+	screen.Edges = screen.Edges[:min(len(screen.Edges), status.ScreenRows)]
+	return screen
+}

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/sf-engine/sf/internal/app"
+	"github.com/sf-engine/sf/internal/ops"
+	"github.com/sf-engine/sf/internal/status"
+	"github.com/sf-engine/sf/internal/text"
+)
+
+func (in *invocation) quoteEngineCommands() *cobra.Command {
+	return in.serviceCommands(app.Quoting, "quotes", "Run the quotes", "Cancel every quote's orders, verify it, and stop quoting")
+}
+
+// serviceCommands is start, status and stop for one of the daemon's services.
+func (in *invocation) serviceCommands(service app.Service, duties, short, stopping string) *cobra.Command {
+	name := "sf " + string(service)
+	start := startOptions{service: service}
+	printStatus := func(w io.Writer, s status.Status) { printServiceStatus(w, service, &s) }
+	return group(string(service), short,
+		define(in, command[status.Status]{
+			use: "start", short: "Start working on the stored " + duties,
+			long: "In a terminal it shows a live view; piped, it logs lines. Quotes and intents share one daemon,\n" +
+				"which ends when both are off. Ctrl-C stops it cleanly.",
+			examples: []example{
+				{name + " start --demo --duration 3s", "Watch it trade on the built-in simulator"},
+				{name + " start --daemon --yes", "Run in the background"},
+			},
+			flags: func(flags *pflag.FlagSet) {
+				flags.BoolVar(&start.background, "daemon", false, "run in the background, and return once ready")
+				flags.BoolVar(&start.demo, "demo", false, "trade on the built-in simulator, in a temporary home")
+				flags.Var(durations.of(&start.duration), "duration", "stop after this long")
+				yesFlag(flags, &start.yes)
+				flags.BoolVar(&start.spawned, spawnedFlag, false, "")
+				flags.Lookup(spawnedFlag).Hidden = true
+			},
+			run:   func(ctx context.Context, _ []string) (status.Status, error) { return in.start(ctx, &start) },
+			print: printStatus,
+		}),
+		define(in, command[status.Status]{
+			use: "status", short: "Show whether it runs, and how it is doing",
+			examples: []example{{name + " status", "Check on it"}},
+			run: func(ctx context.Context, _ []string) (status.Status, error) {
+				return call(ctx, in, ops.Status, service)
+			},
+			print: printStatus,
+		}),
+		define(in, command[status.Status]{
+			use: "stop", short: stopping,
+			long:     "It fails, naming them, if any orders may remain.",
+			examples: []example{{name + " stop", "Stop it cleanly"}},
+			run:      func(ctx context.Context, _ []string) (status.Status, error) { return in.stop(ctx, service) },
+			print:    printStatus,
+		}))
+}
+
+// stop returns after the daemon has gone, if this was its last service, so that the
+// next command finds the home free.
+func (in *invocation) stop(ctx context.Context, service app.Service) (status.Status, error) {
+	s, err := call(ctx, in, ops.Stop, service)
+	if err != nil || !in.client.Remote() || s.Services() > 0 {
+		return s, err
+	}
+	s.PID = nil
+	return s, in.client.AwaitExit(ctx)
+}
+
+func printServiceStatus(w io.Writer, service app.Service, s *status.Status) {
+	if s.Running {
+		fmt.Fprintf(w, "The %s is running (pid %d, up %s).\n", service, *s.PID, s.Now.Sub(s.Started).Round(time.Second))
+	} else {
+		fmt.Fprintf(w, "The %s is not running.\n", service)
+	}
+	if s.Ticks > 0 {
+		fmt.Fprintln(w, summarise(s))
+	}
+	for _, problem := range s.Problems() {
+		fmt.Fprintln(w, "!", text.Clean(problem))
+	}
+	if service == app.Quoting && len(s.Quotes) > 0 {
+		fmt.Fprintln(w)
+		printQuotes(w, s.Quotes)
+	}
+}
+
+// summarise is a daemon's work so far, on one line.
+func summarise(s *status.Status) string {
+	parts := []string{counted(s.Ticks, "tick"), counted(s.Fills, "fill"),
+		fmt.Sprintf("tick-to-edge p50 %s p99 %s", s.Latency.TickToEdge.P50, s.Latency.TickToEdge.P99)}
+	if toOrder := s.Latency.TickToOrder; toOrder.Samples > 0 {
+		parts = append(parts, fmt.Sprintf("tick-to-order p50 %s p99 %s", toOrder.P50, toOrder.P99))
+	}
+	return strings.Join(parts, ", ")
+}

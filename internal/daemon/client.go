@@ -1,0 +1,146 @@
+package daemon
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/sf-engine/sf/internal/app"
+	"github.com/sf-engine/sf/internal/config"
+	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/ops"
+	"github.com/sf-engine/sf/internal/venues"
+)
+
+// ErrNoAnswer is wrapped by the error of a call that a daemon may have begun, but
+// did not finish.
+var ErrNoAnswer = errors.New("the daemon did not answer")
+
+// answerWait is longer than any operation takes, short of a large import.
+const answerWait = 5 * time.Minute
+
+// Client runs operations on a home's engine, wherever that is.
+type Client struct {
+	cfg *config.Config
+
+	app  *app.App // if the engine is in this process
+	lock *flock.Flock
+
+	remote address
+	http   *http.Client
+}
+
+// Connect reaches the home's daemon or, if there is none, opens the engine here and
+// holds the lock until Close.
+func Connect(ctx context.Context, cfg *config.Config) (*Client, error) {
+	return open(ctx, app.Options{Config: cfg})
+}
+
+func open(ctx context.Context, options app.Options) (*Client, error) {
+	lock, found, err := claim(ctx, options.Config)
+	if err != nil {
+		return nil, err
+	}
+	if lock == nil {
+		return remoteClient(options.Config, found), nil
+	}
+	c := &Client{cfg: options.Config, lock: lock}
+	if c.app, err = app.Open(ctx, options); err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	return c, nil
+}
+
+// Dial reaches the home's daemon, if there is one.
+func Dial(ctx context.Context, cfg *config.Config) (*Client, bool) {
+	found, ok := findDaemon(ctx, cfg)
+	return remoteClient(cfg, found), ok
+}
+
+// Detach opens a private engine on what the store holds. It takes no lock and
+// stores nothing, so it works beside any other process.
+func Detach(ctx context.Context, cfg *config.Config, streaming bool, log *slog.Logger) (*Client, error) {
+	if err := cfg.EnsureHome(); err != nil {
+		return nil, err
+	}
+	a, err := app.Open(ctx, app.Options{Config: cfg, Log: log, Streaming: streaming, Detached: true})
+	return &Client{cfg: cfg, app: a}, err
+}
+
+func remoteClient(cfg *config.Config, at address) *Client {
+	transport := &http.Transport{DialContext: func(ctx context.Context, _, _ string) (net.Conn, error) { return at.dial(ctx) }}
+	return &Client{cfg: cfg, remote: at, http: &http.Client{Transport: transport, Timeout: answerWait}}
+}
+
+// Remote reports whether the engine is in another process.
+func (c *Client) Remote() bool { return c.app == nil }
+
+// Close lets go of the engine, and of the lock.
+func (c *Client) Close() error {
+	if c.Remote() {
+		c.http.CloseIdleConnections()
+		return nil
+	}
+	err := c.app.Close()
+	if c.lock != nil {
+		err = errors.Join(err, c.lock.Unlock())
+	}
+	return err
+}
+
+// AwaitExit waits until the daemon has let go of the home, or has been replaced.
+func (c *Client) AwaitExit(ctx context.Context) error {
+	for {
+		lock, found, err := claim(ctx, c.cfg)
+		if lock != nil {
+			return lock.Unlock()
+		}
+		if err != nil || found.PID != c.remote.PID {
+			return err
+		}
+		time.Sleep(lockPoll)
+	}
+}
+
+// Call runs an operation.
+func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In) (out Out, err error) {
+	if !c.Remote() {
+		return op.Run(ctx, c.app, in)
+	}
+	body, err := json.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://sf"+route(op.Name), bytes.NewReader(body))
+	if err != nil {
+		return out, err
+	}
+	for _, name := range venues.New(c.cfg, nil).Identity() {
+		request.Header.Add(identityHeader, name)
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return out, fmt.Errorf("%w (pid %d): %w", ErrNoAnswer, c.remote.PID, errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	var failure fault.Document
+	if response.StatusCode == http.StatusOK {
+		err = json.NewDecoder(response.Body).Decode(&out)
+	} else if json.NewDecoder(response.Body).Decode(&failure) == nil && failure.Error != nil {
+		return out, failure.Error
+	} else {
+		err = errors.New(response.Status)
+	}
+	if err != nil {
+		return out, fmt.Errorf("%w (pid %d): %w", ErrNoAnswer, c.remote.PID, err)
+	}
+	return out, nil
+}

@@ -1,0 +1,65 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/market"
+)
+
+// Filter chooses part of a mode's history.
+type Filter struct {
+	Mode     engine.Mode
+	MarketID string // all markets if empty
+	Limit    int    // no limit if zero
+}
+
+const filtered = inScope + " AND ?2 IN ('', market)"
+
+func (s *Store) filterArgs(f Filter) []any {
+	limit := f.Limit
+	if limit <= 0 {
+		limit = -1
+	}
+	return []any{s.scopeList(f.Mode), f.MarketID, limit}
+}
+
+// Fills lists fills, newest first.
+func (s *Store) Fills(ctx context.Context, f Filter) (fills []engine.Fill, err error) {
+	err = query(ctx, s, &fills, "SELECT doc FROM fills INDEXED BY fills_by_time WHERE "+filtered+" ORDER BY time DESC, rowid DESC LIMIT ?3", s.filterArgs(f)...)
+	return fills, s.explain(err)
+}
+
+// Orders lists the orders that have been sent, most recently changed first.
+func (s *Store) Orders(ctx context.Context, f Filter) (orders []engine.Order, err error) {
+	err = query(ctx, s, &orders, "SELECT doc FROM orders INDEXED BY orders_by_time WHERE updated > 0 AND "+filtered+" ORDER BY updated DESC LIMIT ?3", s.filterArgs(f)...)
+	return orders, s.explain(err)
+}
+
+// CancelledQuotes lists the quotes that have ended, oldest first.
+func (s *Store) CancelledQuotes(ctx context.Context) (quotes []engine.Quote, err error) {
+	err = query(ctx, s, &quotes, "SELECT doc FROM quotes WHERE ended AND "+inScope+" ORDER BY rowid", s.scopeList(engine.Live, engine.Paper))
+	return quotes, s.explain(err)
+}
+
+// Retention of history that is not about money. Fills, positions and orders that
+// traded are kept for ever.
+const (
+	UntradedOrderRetention = 7 * 24 * time.Hour
+	EventRetention         = 30 * 24 * time.Hour
+)
+
+// pruneBatch bounds one transaction, so that an order waiting to be stored is not held up.
+const pruneBatch = 1000
+
+// Prune deletes some of what is past its retention.
+func (s *Store) Prune(ctx context.Context, now market.Time) error {
+	return s.explain(s.transact(ctx, func(tx *sql.Tx) error {
+		w := &writer{ctx: ctx, tx: tx}
+		w.exec("DELETE FROM orders WHERE id IN (SELECT id FROM orders WHERE final AND NOT traded AND updated < ? LIMIT ?)", now.Add(-UntradedOrderRetention), pruneBatch)
+		w.exec("DELETE FROM events WHERE seq IN (SELECT seq FROM events ORDER BY seq LIMIT ?) AND time < ?", pruneBatch, now.Add(-EventRetention))
+		return w.err
+	}))
+}
