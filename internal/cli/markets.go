@@ -145,6 +145,7 @@ func bookViews(e *engine.Engine, depth int) []engine.BookView {
 // streamPlan is what a command does with a lookout's feeds.
 type streamPlan struct {
 	duration market.Duration // for ever if zero
+	fairs    []engine.Fair
 	sink     feeds.Sink
 	tap      func(market.Venue) feeds.Tap
 	// poll is called every pollEvery with the engine's news. An error ends the stream.
@@ -172,6 +173,9 @@ func (l *lookout) stream(ctx context.Context, plan streamPlan) error {
 	l.runner.Do(func(now market.Time, e *engine.Engine) {
 		for key := range e.Markets {
 			e.Pin(now, key, true)
+		}
+		for _, fair := range plan.fairs {
+			_ = e.SetFair(now, fair) // it refuses those of other markets
 		}
 	})
 	polls := time.NewTicker(pollEvery)

@@ -47,7 +47,7 @@ Kalshi streams only to a key; Polymarket needs none.`,
 			if err != nil {
 				return err
 			}
-			return newWatcher(l, fairs, sightingQueue).run(ctx, duration, emit)
+			return newWatcher(l, sightingQueue).run(ctx, duration, fairs, emit)
 		},
 		print: func(w io.Writer, s sighting) { fmt.Fprintln(w, text.Clean(s.line())) },
 	})
@@ -153,26 +153,21 @@ type edgeFigures struct {
 	size            market.Size
 }
 
-func newWatcher(l *lookout, fairs []engine.Fair, queue int) *watcher {
+func newWatcher(l *lookout, queue int) *watcher {
 	w := &watcher{lookout: l, queue: make(chan sighting, queue)}
-	l.runner.Do(func(now market.Time, e *engine.Engine) {
-		for _, fair := range fairs {
-			_ = e.SetFair(now, fair) // it refuses those of markets that are not watched
-		}
-		for _, m := range e.Markets {
-			w.known = append(w.known, marketSight{ref: engine.RefTo(m), state: book.Waiting})
-			w.nameWidth = max(w.nameWidth, len(engine.RefTo(m).Name))
-		}
-	})
+	for _, m := range l.markets {
+		w.known = append(w.known, marketSight{ref: engine.RefTo(m), state: book.Waiting})
+		w.nameWidth = max(w.nameWidth, len(engine.RefTo(m).Name))
+	}
 	return w
 }
 
-func (w *watcher) run(ctx context.Context, duration market.Duration, emit func(sighting) error) error {
+func (w *watcher) run(ctx context.Context, duration market.Duration, fairs []engine.Fair, emit func(sighting) error) error {
 	streaming, stop := context.WithCancel(ctx)
 	defer stop()
 	go func() {
 		defer close(w.queue)
-		_ = w.stream(streaming, streamPlan{duration: duration, sink: w.onTicks, poll: w.poll}) // poll never fails
+		_ = w.stream(streaming, streamPlan{duration: duration, fairs: fairs, sink: w.onTicks, poll: w.poll}) // poll never fails
 	}()
 	return unlessStalled(ctx, func() error {
 		for s := range w.queue {

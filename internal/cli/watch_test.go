@@ -77,7 +77,7 @@ func TestAStalledWatchDropsLinesAndCatchesUp(t *testing.T) {
 	lines, ended := make(chan sighting), make(chan error)
 	go func() {
 		defer close(lines)
-		ended <- newWatcher(l, nil, 16).run(ctx, 0, func(s sighting) error {
+		ended <- newWatcher(l, 16).run(ctx, 0, nil, func(s sighting) error {
 			select {
 			case lines <- s:
 			case <-ctx.Done():

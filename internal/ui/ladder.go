@@ -77,9 +77,13 @@ func (l ladder) draw(width, height int) []string {
 	for _, r := range slices.Concat(bids, asks) {
 		largest = max(largest, r.Size)
 	}
-	above := drawSide(market.Ask, asks, q.AskReason, largest, inner, depth)
+	bidReason, askReason := q.BidReason, q.AskReason
+	if q.Status != engine.QuoteActive || l.book.State != book.Live {
+		bidReason, askReason = "", "" // the middle line says it for both
+	}
+	above := drawSide(market.Ask, asks, askReason, largest, inner, depth)
 	slices.Reverse(above)
-	below := drawSide(market.Bid, bids, q.BidReason, largest, inner, depth)
+	below := drawSide(market.Bid, bids, bidReason, largest, inner, depth)
 
 	lines := []string{border("╭", bold.paint(q.Name), faint.paint(l.place), "╮", width)}
 	for _, line := range slices.Concat([]string{faint.paint(q.Title)}, above, []string{l.middle()}, below) {
@@ -113,8 +117,8 @@ func (l ladder) middle() string {
 }
 
 func because(state, reason string) string {
-	if reason == "" {
-		return state
+	if reason == "" || strings.HasPrefix(reason, state) {
+		return cmp.Or(reason, state)
 	}
 	return state + ": " + reason
 }
