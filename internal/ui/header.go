@@ -111,16 +111,16 @@ func lamp(on bool) string {
 }
 
 func feedDetail(f feeds.Health) string {
-	detail := " lag " + latency(f.Lag.Round(time.Millisecond))
+	details := []string{fmt.Sprintf(" lag %dms", f.Lag.Milliseconds())}
 	for _, c := range []struct {
 		name  string
 		count int64
 	}{{"gaps", f.Gaps}, {"bad frames", f.BadFrames}, {"reconnects", f.Reconnects}} {
 		if c.count > 0 {
-			detail += fmt.Sprintf(", %s %d", c.name, c.count)
+			details = append(details, fmt.Sprint(c.name, " ", c.count))
 		}
 	}
-	return detail
+	return strings.Join(details, ", ")
 }
 
 // troubles lists what keeps the engine from trading, the gravest first.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/sf-engine/sf/book"
 	"github.com/sf-engine/sf/engine"
-	"github.com/sf-engine/sf/internal/status"
 	"github.com/sf-engine/sf/internal/text"
 	"github.com/sf-engine/sf/market"
 )
@@ -18,6 +17,7 @@ import (
 const (
 	narrowestLadder = 38
 	widestLadder    = 80
+	deepestLadder   = 10
 	// ladderFrame is a ladder's lines that are not levels: two borders, the
 	// question and the middle.
 	ladderFrame = 4
@@ -67,7 +67,7 @@ func (s *scene) ladderOf(q *engine.QuoteView) ladder {
 	return l
 }
 
-func (ladder) height() int { return ladderFrame + 2*status.ScreenDepth }
+func (ladder) height() int { return ladderFrame + 2*deepestLadder }
 
 func (l ladder) draw(width, height int) []string {
 	inner, depth, q := width-4, (height-ladderFrame)/2, l.quote

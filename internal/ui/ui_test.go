@@ -93,11 +93,11 @@ func TestRunEndsQuietly(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
-			fetch := func(context.Context) (status.Screen, error) {
+			fetch := func(ctx context.Context) (status.Screen, error) {
 				if key == "" {
 					cancel()
 				}
-				return calmScene().Screen, nil
+				return calmScene().Screen, ctx.Err()
 			}
 			ended := make(chan error, 1)
 			go func() { ended <- Run(ctx, Options{Input: strings.NewReader(key), Output: io.Discard, Fetch: fetch}) }()
