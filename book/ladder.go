@@ -133,12 +133,14 @@ func (l *ladder) resize(p market.Price, size market.Size) {
 }
 
 func (l *ladder) equal(levels []market.Level) bool {
+	var listed priceSet
 	count := 0
 	for _, level := range levels {
 		if l.size(level.Price) != level.Size {
 			return false
 		}
-		if level.Size != 0 {
+		if level.Size != 0 && !listed.has(level.Price) {
+			listed.add(level.Price)
 			count++
 		}
 	}

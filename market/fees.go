@@ -57,7 +57,7 @@ func (f *Fees) charge(rate Rate, side Side, p Price, size Size) Cash {
 func (f *Fees) Formula(rate Rate, p Price, size Size, r Rounding) Cash {
 	const varianceUnit = int64(Payout * Payout)
 	variance := int64(p * p.Complement())
-	if f.Exponent == 1 {
+	if f.Exponent == 1 || rate == 0 {
 		return Cash(MulDiv(int64(size), int64(rate)*variance, int64(Whole)*varianceUnit, r))
 	}
 	// Other exponents outgrow 128 bits. No market has one today.

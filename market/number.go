@@ -81,14 +81,18 @@ func (c Cash) Share(part, whole Size, r Rounding) Cash {
 // that does not fit saturates, so that it fails any limit it is compared with.
 func MulDiv(a, b, divisor int64, r Rounding) int64 {
 	if a < 0 {
-		return -MulDiv(-a, b, divisor, !r)
+		return -mulDivMagnitude(-uint64(a), uint64(b), uint64(divisor), !r)
 	}
+	return mulDivMagnitude(uint64(a), uint64(b), uint64(divisor), r)
+}
+
+func mulDivMagnitude(a, b, divisor uint64, r Rounding) int64 {
 	const largest = 1<<63 - 1
-	hi, lo := bits.Mul64(uint64(a), uint64(b))
-	if hi >= uint64(divisor) {
+	hi, lo := bits.Mul64(a, b)
+	if hi >= divisor {
 		return largest
 	}
-	quotient, remainder := bits.Div64(hi, lo, uint64(divisor))
+	quotient, remainder := bits.Div64(hi, lo, divisor)
 	if quotient >= largest {
 		return largest
 	}

@@ -64,7 +64,7 @@ func ParseOffset(text string) (Price, error) {
 }
 
 func parseCents(text string) (p Price, bare bool, err error) {
-	if dollars, ok := strings.CutPrefix(text, "$"); ok {
+	if dollars, ok := cutDollarSign(text); ok {
 		p, err = ParseDollars(dollars)
 		return p, false, err
 	}
@@ -76,6 +76,14 @@ func parseCents(text string) (p Price, bare bool, err error) {
 	}
 	p, err = parseFixed[Price](number, priceDecimals)
 	return p, number == text, err
+}
+
+// cutDollarSign takes the "$" out of "$1" or "-$1".
+func cutDollarSign(text string) (number string, found bool) {
+	if magnitude, ok := strings.CutPrefix(text, "-$"); ok {
+		return "-" + magnitude, true
+	}
+	return strings.CutPrefix(text, "$")
 }
 
 // ParseDollars reads a price as the venues spell it: "0.4200".
@@ -92,7 +100,8 @@ func ParseSize(text string) (Size, error) {
 
 // ParseCash reads dollars, with or without the sign: "12.50" or "$12.50".
 func ParseCash(text string) (Cash, error) {
-	return parseFixed[Cash](strings.TrimPrefix(strings.TrimSpace(text), "$"), millionthDecimals)
+	number, _ := cutDollarSign(strings.TrimSpace(text))
+	return parseFixed[Cash](number, millionthDecimals)
 }
 
 // ParseRate reads a fraction from 0 to 1, such as "0.07".

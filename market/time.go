@@ -27,8 +27,13 @@ func At(t time.Time) Time {
 // Std converts t to a time.Time in UTC.
 func (t Time) Std() time.Time { return time.Unix(0, int64(t)).UTC() }
 
-// Add is t moved by d.
-func (t Time) Add(d time.Duration) Time { return t + Time(d) }
+// Add is t moved by d, and at most Never.
+func (t Time) Add(d time.Duration) Time {
+	if d > 0 && t > Never-Time(d) {
+		return Never
+	}
+	return t + Time(d)
+}
 
 // Sub is the time from u to t.
 func (t Time) Sub(u Time) time.Duration { return time.Duration(t - u) }

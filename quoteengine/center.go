@@ -1,6 +1,8 @@
 package quoteengine
 
 import (
+	"time"
+
 	"github.com/sf-engine/sf/book"
 	"github.com/sf-engine/sf/market"
 )
@@ -77,10 +79,10 @@ func (in *Inputs) fade(s *Settings, side market.Side, tick market.Price) (market
 	if filled == 0 || halfLife <= 0 {
 		return 0, market.Never
 	}
-	halvings := max(in.Now.Sub(filled), 0) / halfLife
+	halvings := int64(max(in.Now.Sub(filled), 0) / halfLife)
 	fade := s.Fade.Cents() >> min(halvings, longestFade)
 	if halvings >= longestFade || halvings > 0 && 2*fade < tick.Cents() || fade == 0 {
 		return 0, market.Never
 	}
-	return fade, filled + market.Time(halvings+1)*market.Time(halfLife)
+	return fade, filled.Add(time.Duration(halvings) * halfLife).Add(halfLife)
 }

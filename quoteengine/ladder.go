@@ -99,6 +99,8 @@ func (l *Ladder) Want(s *Settings, in *Inputs) {
 		absent = ended
 	case !in.Market.Fees.Known:
 		absent = "the market's fee schedule is unknown"
+	case len(in.Market.Grid) == 0:
+		absent = "the market's price grid is unknown"
 	case s.Hedge && absent == "":
 		absent = in.pairAbsent()
 	}
@@ -122,18 +124,32 @@ func (in *Inputs) aim(s *Settings, side market.Side, center market.Cents) (marke
 	above, _ := in.Market.Grid.Ceil(near + 1)
 	fade, changes := in.fade(s, side, above-below)
 
-	// The fee rises toward half the payout, so take it where the order would rest
-	// or at the centre, whichever is dearer.
-	half := s.Spread.Cents() / 2
-	half = max(half, in.makerFee(near), in.makerFee(side.Ahead(near, -half.Price(market.Up))))
 	sign := market.Cents(side.Sign())
-	aim := center - sign*(half+fade)
+	aim := center - sign*(in.halfSpread(s, side, center)+fade)
 
 	if opposite, ok := in.Book.Best(side.Opposite()); ok {
 		inside, _ := in.Market.Grid.Behind(side, opposite.Price)
 		aim = sign * min(sign*aim, sign*inside.Cents())
 	}
 	return aim, changes
+}
+
+// halfSpread is a side's distance from the centre, widened to pay its maker fee.
+// Backing off toward half the payout raises that fee, so it is asked for again.
+func (in *Inputs) halfSpread(s *Settings, side market.Side, center market.Cents) market.Cents {
+	half := s.Spread.Cents() / 2
+	for {
+		fee := in.makerFee(backOff(side, center-market.Cents(side.Sign())*half))
+		if fee <= half {
+			return half
+		}
+		half = fee
+	}
+}
+
+// backOff rounds to a whole price unit, away from the other side.
+func backOff(side market.Side, c market.Cents) market.Price {
+	return c.Price(market.Rounding(side == market.Ask))
 }
 
 func (in *Inputs) makerFee(p market.Price) market.Cents {
@@ -146,16 +162,24 @@ func (in *Inputs) makerFee(p market.Price) market.Cents {
 func (l *Side) build(s *Settings, in *Inputs, side market.Side, aim market.Cents) {
 	grid := in.Market.Grid
 	var total market.Size
+	smallest := max(in.Market.MinSize, 1)
+	if s.Hedge {
+		smallest = max(smallest, in.Pair.Market.MinSize)
+	}
 	previous := side.Buys().Price(market.Payout)
 	for range s.Layers {
 		rung := Rung{Aim: aim, Limit: side.Buys().Price(market.Payout)}
-		wanted := passive(side, aim.Price(market.Rounding(side == market.Ask)), side.Ahead(previous, -1))
+		wanted := passive(side, backOff(side, aim), side.Ahead(previous, -1))
 		rung.Size = s.Size
 		if s.Hedge {
 			rung.Size, rung.Limit = in.hedgeable(side, total, rung.Size)
 		}
+		if side.Better(wanted, rung.Limit) {
+			// Aiming at the limit lets the order come back when the limit does.
+			wanted, rung.Aim = rung.Limit, rung.Limit.Cents()
+		}
 		var onGrid bool
-		rung.Price, onGrid = grid.Passive(side, passive(side, wanted, rung.Limit))
+		rung.Price, onGrid = grid.Passive(side, wanted)
 		switch {
 		case rung.Size == 0:
 			l.stop("the paired market cannot hedge this side")
@@ -166,7 +190,7 @@ func (l *Side) build(s *Settings, in *Inputs, side market.Side, aim market.Cents
 		case l.count == 0:
 			l.Room = in.room(s, side, rung.Price)
 		}
-		if rung.Size = in.Market.FloorSize(min(rung.Size, l.Room-total)); rung.Size < max(in.Market.MinSize, 1) {
+		if rung.Size = in.Market.FloorSize(min(rung.Size, l.Room-total)); rung.Size < smallest {
 			l.stop("the position or exposure limit is reached")
 			return
 		}
@@ -218,6 +242,6 @@ func (in *Inputs) hedgeable(side market.Side, ahead, size market.Size) (market.S
 	}
 	last := offset.Price(sweep.Last)
 	left := (market.Payout - last).Cents() - fees.PerContract(fees.Taker, last)
-	left -= max(in.makerFee(left.Price(market.Down)), in.makerFee(min(left.Price(market.Down), market.Payout/2)))
+	left -= in.makerFee(min(left.Price(market.Down), market.Payout/2)) // the dearest at any price up to left
 	return sweep.Size - ahead, side.Buys().Price(left.Price(market.Down))
 }

@@ -95,6 +95,8 @@ func (s *Settings) Check(m *market.Market) error {
 		return errors.New("layer spacing and max book spread must be above 0")
 	case min(s.Threshold, s.Skew, s.Fade) < 0 || min(s.FadeDecay, s.StopBefore) < 0:
 		return errors.New("threshold, skew, fade, fade decay and stop-before cannot be negative")
+	case max(s.LayerSpacing, s.Threshold, s.Skew, s.Fade, market.Abs(s.Bias)) > market.Payout:
+		return errors.New("layer spacing, threshold, skew, fade and bias cannot be more than 100 cents")
 	case min(s.MaxLong, s.MaxShort, s.MaxUnhedged) < 0:
 		return errors.New("max long, max short and max unhedged are numbers of contracts and cannot be negative")
 	case max(s.MaxLong, s.MaxShort) < max(m.MinSize, 1):
@@ -120,4 +122,10 @@ func (s *Settings) End(m *market.Market) (at market.Time, reason string) {
 		consider(m.GameStart, s.StopBefore, "the game is starting or has started, and the quote is not in-play")
 	}
 	return at, reason
+}
+
+// WorstCost is the most that the position of a quote with these settings can
+// cost, and so lose.
+func (s *Settings) WorstCost() market.Cash {
+	return min(s.MaxExposure, market.Payout.Times(max(s.MaxLong, s.MaxShort), market.Up))
 }

@@ -53,6 +53,7 @@ type order struct {
 	market.Order
 	filled market.Size
 	queue  queue
+	rested bool // it has met a live book; until then, what it crosses it takes
 }
 
 func (o *order) remaining() market.Size { return o.Size - o.filled }

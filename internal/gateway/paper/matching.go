@@ -12,7 +12,10 @@ import (
 // already at its price.
 func (g *Gateway) place(v *venue, o *order) {
 	available := v.available(o)
-	switch {
+	switch state, reason := v.book.State(); {
+	case state == book.Closed:
+		g.report(v, o, market.ReportRefused, reason)
+		return
 	case !v.book.Live() && (o.TimeInForce != market.GTC || o.PostOnly):
 		g.report(v, o, market.ReportRefused, "the book was not live when the order arrived")
 		return
@@ -23,7 +26,7 @@ func (g *Gateway) place(v *venue, o *order) {
 		g.report(v, o, market.ReportRefused, "the book could not fill the whole order")
 		return
 	}
-	g.take(v, o, true)
+	g.take(v, o)
 	if o.remaining() == 0 || o.TimeInForce != market.GTC {
 		g.report(v, o, market.ReportDone, "")
 		return
@@ -74,8 +77,9 @@ func (v *venue) takenAt(side market.Side, p market.Price) *market.Level {
 
 // take trades an order with the levels that it crosses: at their prices if it is
 // arriving, and at its own if it was resting when they came.
-func (g *Gateway) take(v *venue, o *order, arriving bool) {
-	side := o.Side.Opposite()
+func (g *Gateway) take(v *venue, o *order) {
+	side, arriving := o.Side.Opposite(), !o.rested
+	o.rested = o.rested || v.book.Live()
 	for level := range v.crossing(o) {
 		size := min(level.Size, o.remaining())
 		if size == 0 {
@@ -122,7 +126,7 @@ func (g *Gateway) bookChanged(v *venue) {
 	}
 	for _, o := range v.resting {
 		o.queue.levelIs(g.now, v.book.Size(o.Side, o.Price))
-		g.take(v, o, false)
+		g.take(v, o)
 	}
 }
 
