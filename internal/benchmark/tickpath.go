@@ -1,0 +1,63 @@
+package benchmark
+
+import (
+	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/feeds"
+	"github.com/sf-engine/sf/internal/runner"
+	"github.com/sf-engine/sf/internal/venues"
+	"github.com/sf-engine/sf/market"
+)
+
+// tickPath is what the daemon does with a frame: it reads the clock, decodes,
+// and steps the core under the runner's lock, metrics included. Every market has
+// a fair price and fees, so its edge and liquidity are kept current.
+type tickPath struct {
+	decoder feeds.Decoder
+	runner  *runner.Runner
+}
+
+func newTickPath(w *workload) (*tickPath, error) {
+	decoder, err := venues.NewDecoder(w.venue, nil)
+	if err != nil {
+		return nil, err
+	}
+	p := &tickPath{decoder: decoder, runner: runner.New(engine.New(engine.Config{}), feeds.NewClock())}
+	p.runner.Do(func(now market.Time, e *engine.Engine) {
+		for i := 0; i < len(w.markets) && err == nil; i++ {
+			key := e.AddMarket(now, w.markets[i])
+			decoder.Watch(key, w.markets[i])
+			err = e.SetFair(now, engine.Fair{MarketID: w.markets[i].ID, Price: w.fairs[key]})
+		}
+	})
+	p.tend()
+	return p, err
+}
+
+func (p *tickPath) play(b *batch) {
+	for _, frame := range b.frames {
+		if b.sent {
+			p.decoder.Sent(frame)
+			continue
+		}
+		received := p.runner.Clock.Now()
+		if ticks := p.decoder.Decode(received, frame); len(ticks) > 0 {
+			p.runner.OnTicks(received, ticks)
+		}
+	}
+	if b.name == untimed {
+		p.tend()
+	}
+}
+
+// tend stands in for the daemon's timer and store goroutines.
+func (p *tickPath) tend() {
+	p.runner.Do(func(now market.Time, e *engine.Engine) {
+		e.OnTimer(now)
+		e.TakeChanges()
+	})
+}
+
+func (p *tickPath) levels(key market.Key, side market.Side) (levels []market.Level) {
+	p.runner.Read(func(e *engine.Engine) { levels = e.Book(key).Levels(side, 0) })
+	return levels
+}

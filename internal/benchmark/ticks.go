@@ -1,0 +1,168 @@
+package benchmark
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/sf-engine/sf/market"
+)
+
+// A round is short, so that whatever else the machine is doing falls on every
+// contender alike. Traffic is looped until it has filled fewestRounds.
+const (
+	roundBytes   = 256 << 10
+	fewestRounds = 200
+)
+
+// contender keeps books from frames.
+type contender interface {
+	play(b *batch)
+	// levels is one side of a market's book, best first.
+	levels(key market.Key, side market.Side) []market.Level
+}
+
+// The contenders index arrays.
+const (
+	ours = iota
+	withFastjson
+	withStdlib
+	contenders
+)
+
+// tally is what has been measured of one case.
+type tally struct {
+	perFrame       [contenders][]float64 // nanoseconds, in each round
+	allocs, frames uint64
+}
+
+// tallies pools measurements by the name of their case.
+type tallies struct {
+	names  []string
+	byName map[string]*tally
+}
+
+func (t *tallies) of(name string) *tally {
+	if t.byName[name] == nil {
+		t.names, t.byName[name] = append(t.names, name), new(tally)
+	}
+	return t.byName[name]
+}
+
+// tickToEdge times a frame's bytes to a current book.
+func tickToEdge(ctx context.Context, options Options) ([]Result, error) {
+	all, rounds := &tallies{byName: map[string]*tally{}}, fewestRounds
+	if options.Quick {
+		rounds = 5
+	}
+	for w, err := range workloads(options) {
+		if err == nil {
+			err = all.measure(ctx, w, rounds)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(all.names) == 0 {
+		return nil, errors.New("the captures hold no book traffic to measure; a market's changes count only after its snapshot")
+	}
+	var results []Result
+	for _, name := range all.names {
+		results = append(results, all.byName[name].result(name))
+	}
+	return results, nil
+}
+
+func (t *tallies) measure(ctx context.Context, w *workload, rounds int) error {
+	path, err := newTickPath(w)
+	if err != nil {
+		return err
+	}
+	players := [contenders]contender{ours: path, withFastjson: newFastjsonBooks(w), withStdlib: newStdlibBooks(w)}
+	runtime.GC()
+	for next, played := 0, 0; played < rounds || next != 0; played++ {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		var round []*batch
+		round, next = w.round(next, played+1 >= rounds)
+		t.playRound(round, players, played)
+	}
+	if err := sameBooks(w, players); err != nil {
+		return err
+	}
+	t.countAllocations(w, path)
+	return nil
+}
+
+func (t *tallies) playRound(round []*batch, players [contenders]contender, number int) {
+	for turn := range players {
+		who := (number + turn) % contenders
+		spent, frames := map[string]time.Duration{}, map[string]int{}
+		for _, b := range round {
+			// A frame that has just been read from a socket is in the cache.
+			crc32.ChecksumIEEE(b.data)
+			start := time.Now()
+			players[who].play(b)
+			spent[b.name] += time.Since(start)
+			frames[b.name] += len(b.frames)
+		}
+		for _, b := range round {
+			if n := frames[b.name]; b.name != untimed && n > 0 {
+				samples := &t.of(b.name).perFrame[who]
+				*samples, frames[b.name] = append(*samples, float64(spent[b.name])/float64(n)), 0
+			}
+		}
+	}
+}
+
+func sameBooks(w *workload, players [contenders]contender) error {
+	for key, m := range w.markets {
+		for _, side := range market.Sides {
+			want := players[ours].levels(market.Key(key), side)
+			for _, baseline := range players[withFastjson:] {
+				if got := baseline.levels(market.Key(key), side); !slices.Equal(got, want) {
+					return fmt.Errorf("%s: the engine and a baseline end with different %ss in %q, as they can after a gap in a capture: %v and %v",
+						w.source, side, m.ID, want, got)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// countAllocations plays the traffic once more, untimed, since counting stops the world.
+func (t *tallies) countAllocations(w *workload, path *tickPath) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	runtime.GC()
+	var before, after runtime.MemStats
+	for _, b := range w.batches {
+		runtime.ReadMemStats(&before)
+		path.play(b)
+		runtime.ReadMemStats(&after)
+		if b.name != untimed {
+			t.of(b.name).allocs += after.Mallocs - before.Mallocs
+			t.of(b.name).frames += uint64(len(b.frames))
+		}
+	}
+}
+
+func (t *tally) result(name string) Result {
+	ns, baseline := median(t.perFrame[ours]), median(t.perFrame[withFastjson])
+	return Result{
+		Name: name, Ns: ns, BaselineNs: baseline, StdlibNs: median(t.perFrame[withStdlib]),
+		Ratio:  math.Round(100*baseline/cmp.Or(ns, 1)) / 100, // a coarse clock can read zero
+		Allocs: float64(t.allocs) / float64(t.frames), Samples: len(t.perFrame[ours]),
+	}
+}
+
+func median(samples []float64) float64 {
+	slices.Sort(samples)
+	return math.Round(10*samples[len(samples)/2]) / 10
+}
