@@ -19,9 +19,10 @@ const subscribeLimit = 10 * time.Second
 var privateChannels = []string{"fill", "user_orders"}
 
 // PrivateConfig describes the stream of the primary subaccount's fills and
-// orders. Every field is required, and the functions are called one at a time.
+// orders. Every field but Dial is required, and the functions are called one at a time.
 type PrivateConfig struct {
-	URL string
+	URL  string
+	Dial feeds.Dial
 	// Auth signs each handshake.
 	Auth func(method, path string) (http.Header, error)
 	// Ours converts a time by Kalshi's clock.
@@ -38,6 +39,7 @@ func StreamPrivate(ctx context.Context, cfg PrivateConfig) {
 	s := &privateStream{cfg: cfg}
 	s.socket = feeds.NewSocket(feeds.SocketConfig{
 		URL:     cfg.URL,
+		Dial:    cfg.Dial,
 		Header:  func() (http.Header, error) { return cfg.Auth(http.MethodGet, signedPath) },
 		OnOpen:  s.subscribe,
 		OnFrame: s.read,
@@ -99,7 +101,7 @@ func (s *privateStream) decode(frame []byte) error {
 func withMessage[M any](text []byte, use func(*M) error) error {
 	var message M
 	if err := json.Unmarshal(text, &message); err != nil {
-		return fmt.Errorf("a private message cannot be read: %.200q", err)
+		return fmt.Errorf("a private message cannot be read: %.200q", err.Error())
 	}
 	return use(&message)
 }

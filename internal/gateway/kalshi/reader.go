@@ -85,7 +85,7 @@ func list[Row any](ctx context.Context, r *reader, route, key string, query url.
 			err = json.Unmarshal(page["cursor"], &cursor)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("the %s of %s cannot be read: %.200q", key, route, err)
+			return nil, fmt.Errorf("the %s of %s cannot be read: %.200q", key, route, err.Error())
 		}
 		if rows = append(rows, more...); cursor == "" {
 			return rows, nil

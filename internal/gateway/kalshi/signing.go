@@ -14,11 +14,11 @@ import (
 )
 
 // Kalshi takes a signature for 30 s. Renewing both stocks costs an RSA key
-// about 20 ms in every 8 s.
+// about 16 ms in every 9 s.
 const (
-	stockSize    = 12
+	stockSize    = 10
 	headLife     = 10 * time.Second
-	headRenewal  = 8 * time.Second
+	headRenewal  = 8500 * time.Millisecond
 	restockEvery = time.Second
 )
 
