@@ -2,9 +2,6 @@ package gateway
 
 import (
 	"context"
-	"iter"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/sf-engine/sf/engine"
@@ -58,13 +55,6 @@ func (s *Shelf[T]) Take(id market.ID) (order T, ready bool) {
 	delete(s.ready, id)
 	delete(s.wanted, id)
 	return order, ready
-}
-
-// Ready lists the orders that were on the shelf when it was called.
-func (s *Shelf[T]) Ready() iter.Seq[T] {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Values(slices.Collect(maps.Values(s.ready)))
 }
 
 // Run prepares orders until ctx ends.

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -45,7 +46,7 @@ func TestShelfServesUrgentFirstAndForgetsTheDiscarded(t *testing.T) {
 		if !slices.Equal(prepared, []market.ID{inHand, urgent, ahead, refused}) || !slices.Equal(host.ids, []market.ID{urgent, ahead, refused}) {
 			t.Errorf("prepared %v and answered %v", prepared, host.ids)
 		}
-		if ready := slices.Sorted(shelf.Ready()); !slices.Equal(ready, []market.ID{ahead, urgent}) {
+		if ready := slices.Sorted(maps.Keys(shelf.ready)); !slices.Equal(ready, []market.ID{ahead, urgent}) {
 			t.Errorf("the shelf holds %v", ready)
 		}
 		_, first := shelf.Take(ahead)

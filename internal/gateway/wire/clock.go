@@ -38,13 +38,6 @@ func (c *Clock) Ours(venue time.Time) market.Time {
 // Theirs converts one of our times, for a question to the venue.
 func (c *Clock) Theirs(ours market.Time) time.Time { return ours.Std().Add(c.Offset()) }
 
-// Measured reports whether any reply has told the time.
-func (c *Clock) Measured() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.measured
-}
-
 // Observe learns from a reply's Date. That is in whole seconds and was stamped
 // between sent and received, so each reply only bounds the offset. One that
 // contradicts the rest means that a clock has been set, and is believed.
