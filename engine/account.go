@@ -13,6 +13,8 @@ type AccountRecord struct {
 	// Horizon is the time before which every fill is accounted for. Later ones
 	// are read again at each reconciliation. Zero until the first.
 	Horizon market.Time `json:"horizon"`
+	// Read is when the latest complete reading of the account began.
+	Read market.Time `json:"readAt"`
 }
 
 // account is one mode's dealings with one venue.
@@ -180,7 +182,7 @@ type AccountView struct {
 func (e *Engine) Accounts(mode Mode) []AccountView {
 	views := []AccountView{}
 	for _, a := range e.desks[mode].accounts {
-		view := AccountView{Mode: mode, Venue: a.Venue, Ready: true, Reconciled: a.inquiry.merged, Shards: []market.Balance{}}
+		view := AccountView{Mode: mode, Venue: a.Venue, Ready: true, Reconciled: a.Read, Shards: []market.Balance{}}
 		if err := a.admit(false); err != nil {
 			view.Ready, view.Reason = false, err.Reason
 		} else if e.now < a.heldUntil {

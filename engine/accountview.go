@@ -46,6 +46,11 @@ type OrderView struct {
 	Created     market.Time        `json:"createdAt"`
 }
 
+// Ended reports whether the order can trade no more, and its fills are all known.
+func (v *OrderView) Ended() bool {
+	return v.Status == StatusFilled || v.Status == StatusCancelled || v.Status == StatusRejected
+}
+
 func (o *Order) status() OrderStatus {
 	switch {
 	case o.State == Unknown:

@@ -3,6 +3,7 @@ package engine
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sf-engine/sf/market"
@@ -30,7 +31,7 @@ type RefusedError struct {
 func (e *RefusedError) Error() string { return e.Reason }
 
 // IsLimit reports whether Rule is the name of one of the Limits.
-func (e *RefusedError) IsLimit() bool { return strings.Contains(LimitNames, e.Rule) }
+func (e *RefusedError) IsLimit() bool { return slices.Contains(LimitNames, e.Rule) }
 
 func refuse(rule, format string, args ...any) *RefusedError {
 	return &RefusedError{Rule: rule, Reason: fmt.Sprintf(format, args...)}

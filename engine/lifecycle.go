@@ -13,8 +13,11 @@ func (e *Engine) Prepared(mode Mode, marketID string) bool {
 // statement that began no earlier than since.
 func (e *Engine) ReconciledSince(venue market.Venue, since market.Time) bool {
 	a := e.accountAt(Live, venue)
-	return a.synced && a.inquiry.merged >= since
+	return a.synced && a.Read >= since
 }
+
+// ReadAt is when a live account was last read, in this run or an earlier one.
+func (e *Engine) ReadAt(venue market.Venue) market.Time { return e.accountAt(Live, venue).Read }
 
 // Shutdown stops all trading and discards every prepared order, so that the next
 // start need not wonder whether one has left.

@@ -16,7 +16,9 @@ type Limits struct {
 }
 
 // LimitNames lists the limits as users name them.
-const LimitNames = "maxOrderUsd, maxMarketUsd, maxExposureUsd, maxThroughCents, maxDailyLossUsd, maxDrawdownUsd, maxPositions and minBalanceUsd"
+var LimitNames = []string{
+	"maxOrderUsd", "maxMarketUsd", "maxExposureUsd", "maxThroughCents", "maxDailyLossUsd", "maxDrawdownUsd", "maxPositions", "minBalanceUsd",
+}
 
 // DefaultLimits suits a small account.
 func DefaultLimits() Limits {

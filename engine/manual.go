@@ -21,8 +21,9 @@ type Preview struct {
 	Fee   *market.Cash `json:"maxFee"`
 	// WorstCost is Value plus Fee for a buy, and Fee alone for a sale.
 	WorstCost market.Cash `json:"worstCaseCost"`
-	// Crosses is true if it would trade at once.
-	Crosses bool `json:"crosses"`
+	// Crosses is true if it would trade at once, and Available is how much of it would.
+	Crosses   bool        `json:"crosses"`
+	Available market.Size `json:"available"`
 }
 
 // Preview checks a manual order as Place would, and changes nothing. An error
@@ -36,8 +37,13 @@ func (e *Engine) Preview(mode Mode, marketID string, r market.Request) (Preview,
 	if err := s.checkTerms(&r); err != nil {
 		return Preview{}, invalid("%s", err)
 	}
-	best := m.tracker.Best(r.Side.Opposite())
-	preview := Preview{Crosses: best != 0 && !r.Side.Better(best, r.Price)}
+	var preview Preview
+	for level := range m.book.Walk(r.Side.Opposite()) {
+		if r.Side.Better(level.Price, r.Price) {
+			break
+		}
+		preview.Crosses, preview.Available = true, min(preview.Available+level.Size, r.Size)
+	}
 	preview.Value, preview.WorstCost = s.worstCost(&r)
 	if m.fees.Known {
 		preview.Fee = new(preview.WorstCost)

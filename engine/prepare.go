@@ -138,11 +138,11 @@ func (k *stock) add(r market.Request, urgent bool) *order {
 
 // keep makes the stock one fresh order for each wanted request, and no others.
 func (k *stock) keep(wanted []market.Request) {
-	if k.stake.Mode == Paper || !k.stake.account.synced || !k.stake.e.liveAllowed {
+	if k.stake.Mode == Paper || !k.stake.account.synced || !k.stake.e.liveAllowed || k.stake.account.stopped != "" {
 		wanted = nil
 	}
 	for _, r := range wanted {
-		if k.fresh(r) == nil {
+		if k.fresh(r) == nil && k.stake.e.now >= k.stake.retryAt && k.stake.e.now >= k.stake.account.heldUntil {
 			k.add(r, false)
 		}
 	}
@@ -150,7 +150,7 @@ func (k *stock) keep(wanted []market.Request) {
 		if !o.State.unsent() {
 			continue
 		}
-		if successor := k.fresh(o.Request); o.spoiled() || !slices.Contains(wanted, o.Request) || o != successor && successor.State == Ready {
+		if successor := k.fresh(o.Request); o.spoiled() || !slices.Contains(wanted, o.Request) || o != successor && successor != nil && successor.State == Ready {
 			o.discard()
 		}
 	}

@@ -29,7 +29,6 @@ type inquiry struct {
 	wanted  market.Time // when the next should begin
 	last    market.Time // when the latest was asked for
 	pending bool
-	merged  market.Time // when the latest complete one began
 	fault   string
 }
 
@@ -147,7 +146,7 @@ func (e *Engine) OnStatement(now market.Time, venue market.Venue, st *market.Sta
 func (a *account) merged(st *market.Statement) {
 	a.Horizon = max(a.Horizon, min(st.Began, st.AsOf).Add(-fillOverlap))
 	a.e.touch(a)
-	a.inquiry.pending, a.inquiry.merged, a.inquiry.fault = false, st.Began, ""
+	a.inquiry.pending, a.Read, a.inquiry.fault = false, st.Began, ""
 	if st.Began < a.streamSince {
 		a.inquireBy(a.e.now)
 	} else if !a.synced {
@@ -216,15 +215,19 @@ func (a *account) compareHoldings(st *market.Statement) {
 
 func (s *stake) compare(venue market.Holding, began market.Time) {
 	d := &s.difference
-	ours := slices.ContainsFunc(s.orders, func(o *order) bool { return o.Source != Elsewhere && (o.State != Open || o.awaited() > 0) })
-	switch {
-	case s.m.terms.Status == market.Settled || s.agrees(venue.Held):
+	if s.m.terms.Status == market.Settled || s.agrees(venue.Held) {
 		*d = difference{}
+		return
+	}
+	// Where we have neither traded nor can have, the venue's figures are all there is.
+	follows := !s.Traded && !slices.ContainsFunc(s.orders, func(o *order) bool { return o.Source != Elsewhere })
+	filledLately := slices.ContainsFunc(s.account.fillLog, func(f *fill) bool { return f.stake == s && began.Sub(f.Time) < lastingDifference })
+	switch {
 	case s.e.over(s.m.terms) && venue.Held == [2]market.Size{}:
 		// The venue has paid it out; the result is on its way.
 		*d = difference{}
 		s.e.askFeed(Refresh, s.m)
-	case !s.Traded && !ours && (s.account.inquiry.merged == 0 || len(s.orders) == 0):
+	case follows && !filledLately:
 		s.adopt(venue)
 	case d.since == 0 || d.ours != s.Held:
 		// A ledger that has moved since is compared afresh: the venue may only be behind.
@@ -242,6 +245,9 @@ func (s *stake) compare(venue market.Holding, began market.Time) {
 
 // agrees allows for dust, and for trades that the venue has yet to settle.
 func (s *stake) agrees(venue [2]market.Size) bool {
+	if venue == s.Held {
+		return true
+	}
 	low, high := s.Held, s.Held
 	for _, f := range s.account.fillLog {
 		if f.stake != s || f.Status.Final() {

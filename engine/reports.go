@@ -102,7 +102,7 @@ func (o *order) reportOpen(r *market.Report) {
 		o.stake.refusals = 0
 	}
 	o.State, o.Refused, o.Presumed = Open, false, false
-	if o.Source == Elsewhere {
+	if o.Mode == Live {
 		o.resize(&r.Order.Request)
 	}
 	switch {
@@ -119,12 +119,12 @@ func (o *order) reportOpen(r *market.Report) {
 
 // resize follows an amendment made elsewhere.
 func (o *order) resize(r *market.Request) {
-	if r.Size == 0 || *r == o.Request {
+	if r.Size == 0 || !r.Price.Tradable() || r.Size == o.Size && r.Price == o.Price {
 		return
 	}
 	o.State = Done
 	o.showInBook()
-	o.State, o.Request = Open, *r
+	o.State, o.Size, o.Price = Open, r.Size, r.Price
 }
 
 // A market stands back after each refusal, twice as long each time, so that a
@@ -143,7 +143,7 @@ func (o *order) noteRefusal(r *market.Report) {
 	o.refusal = r.Refusal
 	switch r.Refusal {
 	case market.RefusedMissed:
-		s.retryAt = max(s.retryAt, e.now.Add(firstRefusalPause))
+		s.retryAt = max(s.retryAt, e.now.Add(max(r.Wait, firstRefusalPause)))
 		s.refusal = r.Reason
 		return
 	case market.RefusedBusy:

@@ -17,6 +17,9 @@ type MarketRef struct {
 	Title    string       `json:"market"` // the question
 }
 
+// In reports whether r names the market with this id.
+func (r MarketRef) In(marketID string) bool { return r.MarketID == marketID }
+
 // RefTo names m.
 func RefTo(m *market.Market) MarketRef {
 	return MarketRef{MarketID: m.ID, Venue: m.Venue, Name: cmp.Or(m.Name, m.ID), Title: cmp.Or(m.Title, m.Name, m.ID)}

@@ -64,7 +64,7 @@ func (c Cents) Price(r Rounding) Price { return Price(MulDiv(int64(c), 1, centsP
 
 // Times is the value of size contracts at c.
 func (c Cents) Times(size Size, r Rounding) Cash {
-	return Cash(MulDiv(int64(size), int64(c), int64(Contract), r))
+	return Cash(MulDiv(int64(c), int64(size), int64(Contract), r))
 }
 
 // Per spreads c over a positive number of contracts.

@@ -9,7 +9,9 @@ import (
 	"github.com/sf-engine/sf/market"
 )
 
-var catalogTickerForm = regexp.MustCompile(`^[\pL\pN][^\s\pC/?#]{0,199}$`)
+var catalogTickerForm = regexp.MustCompile(`^[\pL\pN][^\s\pC/?#]*$`)
+
+const catalogMaxTicker = 200
 
 // Likely reports whether text is written as only a Kalshi market would be.
 func Likely(text string) bool {
@@ -28,7 +30,7 @@ func catalogTicker(text string) (string, bool) {
 	if page, ok := feeds.ParsePage(text, "kalshi.com", "kalshi.co"); ok {
 		text = catalogPageTicker(page)
 	}
-	return strings.ToUpper(text), catalogTickerForm.MatchString(text)
+	return strings.ToUpper(text), len(text) <= catalogMaxTicker && catalogTickerForm.MatchString(text)
 }
 
 // catalogPageTicker reads /markets/SERIES/TITLE/EVENT, which may stop early

@@ -13,8 +13,10 @@ import (
 var (
 	catalogConditionForm = regexp.MustCompile(`^0x[0-9a-f]{62}([0-9a-f]{2})?$`)
 	catalogTokenForm     = regexp.MustCompile(`^[0-9]{1,78}$`)
-	catalogSlugForm      = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]{0,299}$`)
+	catalogSlugForm      = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
 )
+
+const catalogMaxSlug = 300
 
 // IsProtocolV2 reports whether a token id is a Protocol V2 position, whose
 // orders are signed for another exchange. Such an id has bits 40 to 103 clear.
@@ -57,7 +59,7 @@ func catalogName(text string) (name string, eventPage, ok bool) {
 		last := len(page.Segments) - 1
 		text, eventPage = page.Segments[last], last > 0 && page.Segments[last-1] == "event"
 	}
-	return strings.ToLower(text), eventPage, catalogSlugForm.MatchString(text)
+	return strings.ToLower(text), eventPage, len(text) <= catalogMaxSlug && catalogSlugForm.MatchString(text)
 }
 
 // catalogSpellings lists the ways to write a condition id. Protocol V2's has

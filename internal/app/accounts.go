@@ -62,14 +62,6 @@ func (a *App) Gateway(venue market.Venue) (gateway.Gateway, error) {
 	return nil, venues.NoAccount(venue)
 }
 
-// LiveVenues lists the venues that have keys.
-func (a *App) LiveVenues() (names []market.Venue) {
-	for _, live := range a.accounts {
-		names = append(names, live.venue)
-	}
-	return names
-}
-
 func (c *account) start() (gateway.Gateway, error) {
 	g, err := c.app.Venues.NewGateway(c.venue, c)
 	if err != nil {

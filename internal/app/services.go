@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -119,7 +120,7 @@ func (a *App) equip(duties []Duty) error {
 
 // ConnectAll connects every account that has keys: the limits span them all.
 func (a *App) ConnectAll() error {
-	for _, venue := range a.LiveVenues() {
+	for _, venue := range a.Venues.Accounts() {
 		if _, err := a.Gateway(venue); err != nil {
 			return err
 		}
@@ -184,8 +185,9 @@ func (a *App) AwaitCancels(ctx context.Context, chosen func(*engine.OrderView) b
 	}
 	var failure error
 	for _, o := range View(a, working) {
-		if !o.Paper && failure == nil {
-			_, failure = a.Gateway(o.Venue)
+		if !o.Paper {
+			_, err := a.Gateway(o.Venue)
+			failure = cmp.Or(failure, err)
 		}
 	}
 	a.Within(ctx, cancelWait, func(e *engine.Engine) bool { return len(working(e)) == 0 })

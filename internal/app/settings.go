@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -45,7 +46,7 @@ func (a *App) applySettings(cfg *config.Config) error {
 	limits, err := Limits(cfg.Risk)
 	if err != nil {
 		return fault.New(fault.NotSetUp, "the risk limits in %s cannot be used: %w", cfg.Path(), err).
-			WithHint("Correct or remove that entry. The limits are %s.", engine.LimitNames)
+			WithHint("Correct or remove that entry. The limits are %s.", strings.Join(engine.LimitNames, ", "))
 	}
 	s := &a.settings
 	s.mu.Lock()

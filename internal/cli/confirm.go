@@ -97,6 +97,6 @@ func (in *invocation) unlockUnless(ctx context.Context, paper bool) error {
 	if err := in.disconnect(); err != nil {
 		return err
 	}
-	cfg.KeystorePassphrase, err = in.askSecret(ctx, "Passphrase of the Polymarket key: ")
+	cfg.KeystorePassphrase, err = in.askSecret(ctx, passphrasePrompt)
 	return err
 }

@@ -10,7 +10,8 @@ import (
 func (in *invocation) sections() []section {
 	return []section{
 		{"Market data", slices.Concat(in.marketCommands(), []*cobra.Command{in.fairCommands(), in.pairCommands(), in.edgesCommand()})},
+		{"Orders and account", slices.Concat(in.orderCommands(), in.accountCommands(), in.riskCommands())},
 		{"Quotes", []*cobra.Command{in.quoteCommands(), in.quoteEngineCommands()}},
-		{"Tools", in.toolCommands()},
+		{"Tools", slices.Concat([]*cobra.Command{in.setupCommand()}, in.toolCommands())},
 	}
 }

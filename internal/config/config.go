@@ -126,6 +126,14 @@ func (c *Config) signatureType(inFile *int) (*int, error) {
 	return &kind, nil
 }
 
+// TypedPath makes the path of a key, as a user has typed it, absolute.
+func (c *Config) TypedPath(path string) (string, error) {
+	if path = strings.Trim(path, ` "'`); path == "" || keyMaterial.MatchString(path) {
+		return path, nil // which Try refuses without printing it
+	}
+	return c.absolute(path, "")
+}
+
 // keyPath takes a relative path in the file from the home directory, so that
 // it means the same wherever sf is run. It refuses a key in place of its path,
 // because paths are printed.

@@ -39,6 +39,24 @@ type File struct {
 // object is a JSON object whose members are kept as they were written.
 type object map[string]json.RawMessage
 
+// Try returns the settings that a change to config.json would give on their own,
+// whatever the environment says of keys, and saves nothing.
+func (c *Config) Try(change func(*File)) (*Config, error) {
+	file, _, err := readFile(c.Path())
+	if err != nil {
+		return nil, err
+	}
+	change(&file)
+	bare := *c
+	bare.getenv = func(name string) string {
+		if name != PassphraseVariable && (strings.HasPrefix(name, "KALSHI_") || strings.HasPrefix(name, "POLYMARKET_")) {
+			return ""
+		}
+		return c.getenv(name)
+	}
+	return bare.with(file)
+}
+
 // Update changes config.json, and c with it, so c must not be in use elsewhere.
 // change sees the file as it is now, without the environment. The file is
 // replaced in one step and keeps the keys that File lacks; a change that would
@@ -153,7 +171,19 @@ func writeFile(path string, settings object) error {
 	if err != nil {
 		return err
 	}
-	if err := maybe.WriteFile(path, append(text, '\n'), ownerOnly); err != nil {
+	return writePrivate(path, append(text, '\n'))
+}
+
+// WritePrivate saves a file in the home in one step, for its owner alone.
+func (c *Config) WritePrivate(path string, content []byte) error {
+	if err := c.EnsureHome(); err != nil {
+		return err
+	}
+	return writePrivate(path, content)
+}
+
+func writePrivate(path string, content []byte) error {
+	if err := maybe.WriteFile(path, content, ownerOnly); err != nil {
 		return err
 	}
 	return os.Chmod(path, ownerOnly) // a file that is replaced passes its mode on

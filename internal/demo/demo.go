@@ -64,7 +64,7 @@ func (s *Stage) Populate(ctx context.Context, c *daemon.Client) error {
 	settings := quoteengine.Defaults()
 	settings.Layers, settings.Fade, settings.Skew = 2, 0, market.Cent
 	for _, id := range []string{first, second} {
-		if _, err := daemon.Call(ctx, c, ops.QuoteCreate, ops.NewQuote{Scope: ops.Scope{Market: id, Paper: true}, Settings: settings}); err != nil {
+		if _, err := daemon.Call(ctx, c, ops.QuoteCreate, ops.NewQuote{Scope: ops.Scope{Market: id}, Settings: settings}); err != nil {
 			return err
 		}
 	}

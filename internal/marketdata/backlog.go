@@ -15,11 +15,11 @@ type backlog struct {
 	mu      sync.Mutex
 	actions []engine.Action
 	latest  map[market.Key]engine.ActionKind
-	filled  chan struct{}
+	filled  gateway.Signal
 }
 
 func newBacklog() *backlog {
-	return &backlog{latest: map[market.Key]engine.ActionKind{}, filled: make(chan struct{}, 1)}
+	return &backlog{latest: map[market.Key]engine.ActionKind{}, filled: gateway.NewSignal()}
 }
 
 func (b *backlog) add(a *engine.Action) gateway.Flusher {
@@ -29,15 +29,7 @@ func (b *backlog) add(a *engine.Action) gateway.Flusher {
 		return nil
 	}
 	b.latest[a.Key], b.actions = a.Kind, append(b.actions, *a)
-	return b
-}
-
-// Flush wakes the worker.
-func (b *backlog) Flush() {
-	select {
-	case b.filled <- struct{}{}:
-	default:
-	}
+	return b.filled
 }
 
 func (b *backlog) serve(ctx context.Context, work func(context.Context, []engine.Action)) {

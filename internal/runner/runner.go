@@ -25,9 +25,9 @@ type Runner struct {
 
 	Clock    *feeds.Clock
 	outlets  []outlet
-	timerDue signal
-	storeDue signal
-	waiters  []signal
+	timerDue gateway.Signal
+	storeDue gateway.Signal
+	waiters  []gateway.Signal
 }
 
 // Outlet takes the actions that a Runner routes to it, under the lock, and so
@@ -48,19 +48,9 @@ type outbox struct {
 	sent   []market.ID
 }
 
-// signal wakes one goroutine, and remembers at most one call.
-type signal chan struct{}
-
-func (s signal) Flush() {
-	select {
-	case s <- struct{}{}:
-	default:
-	}
-}
-
 // New takes e over. Its timers fire only while Run runs.
 func New(e *engine.Engine, clock *feeds.Clock) *Runner {
-	r := &Runner{Clock: clock, meter: newMeter(), timerDue: make(signal, 1), storeDue: make(signal, 1)}
+	r := &Runner{Clock: clock, meter: newMeter(), timerDue: gateway.NewSignal(), storeDue: gateway.NewSignal()}
 	r.core = NewCore(e, paper.DefaultLatency, r.dispatch)
 	r.timerAt = market.Never
 	return r
@@ -156,10 +146,10 @@ func (r *Runner) release(tick market.Time) {
 // Await returns once done, which is called under the lock after each step that
 // did more than move a book, reports true.
 func (r *Runner) Await(ctx context.Context, done func(e *engine.Engine) bool) error {
-	changed := make(signal, 1)
+	changed := gateway.NewSignal()
 	r.Read(func(*engine.Engine) { r.waiters = append(r.waiters, changed) })
 	defer r.Read(func(*engine.Engine) {
-		r.waiters = slices.DeleteFunc(r.waiters, func(s signal) bool { return s == changed })
+		r.waiters = slices.DeleteFunc(r.waiters, func(s gateway.Signal) bool { return s == changed })
 	})
 	for {
 		var finished bool

@@ -28,3 +28,12 @@ func CleanLines(s string) string {
 	}
 	return strings.Join(lines, "\n")
 }
+
+// Cell makes text safe in a CSV file: a spreadsheet does not run it as a formula.
+func Cell(s string) string {
+	s = strings.TrimSpace(Clean(s))
+	if strings.IndexAny(s, "=+-@") == 0 {
+		return "'" + s
+	}
+	return s
+}

@@ -3,6 +3,7 @@ package venues
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/sf-engine/sf/feeds/kalshi"
@@ -26,13 +27,16 @@ func (v *Venues) AccountName(venue market.Venue) string {
 	return ""
 }
 
+// Accounts lists the venues that have keys.
+func (v *Venues) Accounts() []market.Venue {
+	return slices.DeleteFunc(Names(), func(venue market.Venue) bool { return v.AccountName(venue) == "" })
+}
+
 // Identity lists the endpoints and accounts in use, without giving them away.
 func (v *Venues) Identity() []string {
 	names := []string{label("endpoints", fmt.Sprint(v.cfg.Endpoints))}
-	for _, venue := range Names() {
-		if name := v.AccountName(venue); name != "" {
-			names = append(names, name)
-		}
+	for _, venue := range v.Accounts() {
+		names = append(names, v.AccountName(venue))
 	}
 	return names
 }
