@@ -20,8 +20,8 @@ var (
 
 // Book is one market's resting orders. It is not safe for concurrent use.
 type Book struct {
-	sides [2]ladder
 	trust
+	sides [2]ladder
 }
 
 // Change is what happened to the other traders' size at one price.
@@ -92,8 +92,8 @@ func (b *Book) Top(side market.Side) market.Price { return b.sides[side&1].top }
 func (b *Book) Levels(side market.Side, depth int) []market.Level {
 	l := &b.sides[side]
 	levels := []market.Level{}
-	l.prices.Ascend(func(rank market.Price) bool {
-		p := l.rank(rank)
+	l.prices.Ascend(func(r rank) bool {
+		p := r.price()
 		levels = append(levels, market.Level{Price: p, Size: l.size(p)})
 		return len(levels) != depth
 	})
@@ -107,8 +107,8 @@ func (b *Book) Size(side market.Side, p market.Price) market.Size { return b.sid
 func (b *Book) Walk(side market.Side) iter.Seq[market.Level] {
 	return func(yield func(market.Level) bool) {
 		l := &b.sides[side]
-		l.prices.Ascend(func(rank market.Price) bool {
-			p := l.rank(rank)
+		l.prices.Ascend(func(r rank) bool {
+			p := r.price()
 			size := l.others(p)
 			return size == 0 || yield(market.Level{Price: p, Size: size})
 		})
@@ -127,8 +127,8 @@ func (b *Book) Best(side market.Side) (market.Level, bool) {
 // Next is the other traders' best level that is strictly worse than after.
 func (b *Book) Next(side market.Side, after market.Price) (next market.Level, ok bool) {
 	l := &b.sides[side]
-	l.prices.AscendGreaterOrEqual(l.rank(after)+1, func(rank market.Price) bool {
-		p := l.rank(rank)
+	l.prices.AscendGreaterOrEqual(l.rank(min(max(after, 0), market.Payout))+1, func(r rank) bool {
+		p := r.price()
 		if size := l.others(p); size > 0 {
 			next, ok = market.Level{Price: p, Size: size}, true
 		}

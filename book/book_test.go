@@ -83,12 +83,30 @@ func TestEqualIsNotFooledByARepeatedLevel(t *testing.T) {
 	}
 }
 
+func TestEveryPriceHasItsOwnLevelOnEveryGrid(t *testing.T) {
+	for _, step := range []market.Price{100, 50, 25, 20, 10, 5, 4, 2, 1} {
+		b := book.New()
+		for p := step; p < market.Payout; p += step {
+			_, _ = b.Set(market.Ask, p, market.Size(p))
+		}
+		for p := market.Price(-1); p <= market.Payout; p++ {
+			var want market.Size
+			if p.Tradable() && p%step == 0 {
+				want = market.Size(p)
+			}
+			if got := b.Size(market.Ask, p); got != want {
+				t.Fatalf("step %s: the size at %s is %s", step, p, got)
+			}
+		}
+	}
+}
+
 func TestSteadyStateAllocatesNothing(t *testing.T) {
 	b := book.New()
 	snapshots := [][2][]market.Level{{levels(40, 1, 39, 2), levels(60, 1)}, {levels(41, 1), levels(61, 1, 62, 1)}}
 	churn := func() {
 		for _, size := range []market.Size{5, 7, 0} { // enough levels to split the tree's nodes, and join them
-			for p := market.Price(10); p < 3000; p += 10 {
+			for p := market.Price(10); p < 9000; p += 10 {
 				_, _ = b.Set(market.Bid, p, size)
 			}
 			for level := range b.Walk(market.Bid) {

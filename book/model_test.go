@@ -78,7 +78,7 @@ func (m *model) snapshot(t *rapid.T) {
 	var levels [2][]market.Level
 	for _, side := range market.Sides {
 		m.others[side] = sizes{}
-		for range rapid.IntRange(0, 80).Draw(t, "levels") {
+		for range rapid.OneOf(rapid.IntRange(0, 8), rapid.IntRange(0, 120)).Draw(t, "levels") {
 			m.others[side][drawPrice(t, side)] = proptest.Size(t)
 		}
 		levels[side] = rapid.Permutation(m.total(side)).Draw(t, "order")

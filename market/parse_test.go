@@ -30,7 +30,7 @@ func parses[N fmt.Stringer](t *testing.T, parse func(string) (N, error), accepte
 
 func TestParse(t *testing.T) {
 	parses(t, market.ParsePrice, map[string]string{
-		"42": "42", " 42.5 ": "42.5", "42c": "42", "42¢": "42", "$0.42": "42", "$.4201": "42.01",
+		"42": "42", "  42.5\n": "42.5", "42c": "42", "42¢": "42", "$0.42": "42", "$.4201": "42.01",
 		"0.42c": "0.42", "0": "0", "1": "1", "$1": "100",
 	}, map[string]string{
 		"0.42": "write 0.42c for cents or $0.42 for dollars", "101": "outside", "-1": "outside", "$42": "outside",

@@ -25,12 +25,8 @@ func (s Side) Opposite() Side { return s ^ 1 }
 func (s Side) Sign() int64 { return 1 - 2*int64(s) }
 
 // Better reports whether a is strictly more aggressive than b on this side.
-func (s Side) Better(a, b Price) bool {
-	if s == Bid {
-		return a > b
-	}
-	return a < b
-}
+// It has no branch, because a tick's side cannot be predicted.
+func (s Side) Better(a, b Price) bool { return int64(a-b)*s.Sign() > 0 }
 
 // Ahead is p made more aggressive by distance; a negative distance backs off.
 func (s Side) Ahead(p, distance Price) Price { return p + Price(s.Sign())*distance }

@@ -2,6 +2,7 @@ package quoteengine
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -95,7 +96,9 @@ func TestEachSetting(t *testing.T) {
 		{"until", func(q *quote) { q.Until = noon }, "its until time has passed"},
 		{"hedge", func(q *quote) { q.Hedge = true }, "5@49 | 3@64"},
 		{"hedge under the pair's minimum", func(q *quote) { q.Hedge, q.in.Pair.Market.MinSize, q.MaxLong = true, 3*contract, 2*contract }, limited + " | 3@64"},
-		{"maker fee", func(q *quote) { q.Spread, q.in.Market.Grid, q.in.Market.Fees.Maker = 20, market.UniformGrid(10), 17_500 }, "5@49.5 | 5@50.5"},
+		{"maker fee", func(q *quote) {
+			q.Spread, q.in.Market.Grid, q.in.Market.Fees.Maker = 20, market.UniformGrid(10), 17_500
+		}, "5@49.5 | 5@50.5"},
 		{"unknown fees", func(q *quote) { q.in.Market.Fees.Known = false }, "the market's fee schedule is unknown"},
 		{"unknown grid", func(q *quote) { q.in.Market.Grid = nil }, "the market's price grid is unknown"},
 		{"stale book", func(q *quote) { q.in.Book.Invalidate("a gap") }, "a gap"},
@@ -159,7 +162,7 @@ func TestLadderThatMovesOneLayerKeepsTheOthers(t *testing.T) {
 		got = append(got, r.Verdict)
 	}
 	want := []Verdict{Keep, Keep, Replace, Pull, Keep, Keep}
-	if fmt.Sprint(got) != fmt.Sprint(want) || missing != (Missing{{true}, {false, false, true}}) {
+	if !slices.Equal(got, want) || missing != (Missing{{true}, {false, false, true}}) {
 		t.Errorf("verdicts are %v, want %v; missing %v", got, want, missing)
 	}
 }

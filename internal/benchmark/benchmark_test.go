@@ -25,8 +25,7 @@ func wantCases(t *testing.T, options Options, want int) {
 		t.Fatalf("want %d cases: %v\n%s", want, err, &table)
 	}
 	for _, name := range []string{kalshiDelta, polymarketChange, polymarketBook} {
-		// A brief run still grows a few slices. One allocation in ten frames would not be that.
-		if i := slices.IndexFunc(report.Results, func(r Result) bool { return r.Name == name }); i < 0 || report.Results[i].Allocs > 0.1 {
+		if i := slices.IndexFunc(report.Results, func(r Result) bool { return r.Name == name }); i < 0 || report.Results[i].Allocs > 0 {
 			t.Errorf("%s is missing, or allocates:\n%s", name, &table)
 		}
 	}

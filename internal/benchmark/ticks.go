@@ -17,8 +17,8 @@ import (
 // A round is short, so that whatever else the machine is doing falls on every
 // contender alike. Traffic is looped until it has filled fewestRounds.
 const (
-	roundBytes   = 256 << 10
-	fewestRounds = 200
+	roundBytes   = 1 << 20
+	fewestRounds = 60
 )
 
 // contender keeps books from frames.
@@ -59,7 +59,7 @@ func (t *tallies) of(name string) *tally {
 func tickToEdge(ctx context.Context, options Options) ([]Result, error) {
 	all, rounds := &tallies{byName: map[string]*tally{}}, fewestRounds
 	if options.Quick {
-		rounds = 5
+		rounds = 3
 	}
 	for w, err := range workloads(options) {
 		if err == nil {
@@ -137,17 +137,26 @@ func sameBooks(w *workload, players [contenders]contender) error {
 	return nil
 }
 
-// countAllocations plays the traffic once more, untimed, since counting stops the world.
+// countAllocations plays the traffic again, untimed, since counting stops the
+// world. The count includes the runtime's own rare allocations, whereas the
+// engine's would come in every pass, so each batch's fewest is taken.
 func (t *tallies) countAllocations(w *workload, path *tickPath) {
+	const passes = 2
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	runtime.GC()
+	fewest := slices.Repeat([]uint64{math.MaxUint64}, len(w.batches))
 	var before, after runtime.MemStats
-	for _, b := range w.batches {
-		runtime.ReadMemStats(&before)
-		path.play(b)
-		runtime.ReadMemStats(&after)
+	for range passes {
+		for i, b := range w.batches {
+			runtime.ReadMemStats(&before)
+			path.play(b)
+			runtime.ReadMemStats(&after)
+			fewest[i] = min(fewest[i], after.Mallocs-before.Mallocs)
+		}
+	}
+	for i, b := range w.batches {
 		if b.name != untimed {
-			t.of(b.name).allocs += after.Mallocs - before.Mallocs
+			t.of(b.name).allocs += fewest[i]
 			t.of(b.name).frames += uint64(len(b.frames))
 		}
 	}

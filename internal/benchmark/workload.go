@@ -156,6 +156,7 @@ func (w *workload) addFrame(frame []byte) bool {
 			name = kalshiDelta + w.variant
 		case market.TickLevel:
 			name = polymarketChange + w.variant
+			learnSecondToken(w.markets[t.Market], frame)
 		case market.TickSnapshot:
 			w.chooseFair(t.Market, t.Detail.Levels)
 			if w.venue != kalshi.Venue {
@@ -165,6 +166,21 @@ func (w *workload) addFrame(frame []byte) bool {
 	}
 	w.add(name, false, frame)
 	return w.sorter.Stats().BadFrames == 0
+}
+
+var assetID = regexp.MustCompile(`"asset_id":\s*"(\d+)"`)
+
+// learnSecondToken completes a market that a capture names only by one token, from
+// a price change, which names both. The daemon always knows both.
+func learnSecondToken(m *market.Market, frame []byte) {
+	if m.Tokens[market.No] != "" {
+		return
+	}
+	for _, match := range assetID.FindAllSubmatch(frame, 2) {
+		if token := string(match[1]); token != m.Tokens[market.Yes] {
+			m.Tokens[market.No] = token
+		}
+	}
 }
 
 // chooseFair puts a market's fair price two cents from its first mid.
