@@ -145,6 +145,14 @@ func (a *account) serveLanes() {
 	}
 }
 
+// whyWaiting is the reason to give for an order that spend has queued.
+func (a *account) whyWaiting() string {
+	if a.e.now < a.heldUntil {
+		return a.heldFor
+	}
+	return "it is waiting for rate budget"
+}
+
 // holdOrders obeys a venue that has asked us to wait. Cancels still go.
 func (a *account) holdOrders(wait time.Duration, reason string) {
 	a.heldUntil, a.heldFor = max(a.heldUntil, a.e.now.Add(wait)), reason

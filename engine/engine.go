@@ -42,6 +42,14 @@ type Engine struct {
 	quotes []*quote
 	limits Limits
 
+	intents      map[market.ID]*intent
+	intentLog    []*intent // in order of creation; those let go of are weeded out now and then
+	intentSerial uint64
+	signedAhead  int          // intents with an order ready for being near their triggers
+	reach        market.Price // how near that is
+	reachSet     market.Time
+
+	firing      bool
 	quoting     bool
 	liveAllowed bool
 	storeFault  string
@@ -56,6 +64,7 @@ func New(config Config) *Engine {
 	e := &Engine{
 		config: config, lastID: config.Seed, limits: DefaultLimits(),
 		byID: map[string]*marketState{}, orders: newOrderIndex(),
+		intents: map[market.ID]*intent{}, reach: market.Payout,
 	}
 	for mode := range e.desks {
 		e.desks[mode] = e.newDesk(Mode(mode))

@@ -26,13 +26,15 @@ const (
 	Halted          EventKind = "halt"
 	Resumed         EventKind = "resume"
 	LossLimit       EventKind = "daily_loss_limit"
+	IntentEnded     EventKind = "intent_ended"
+	IntentStuck     EventKind = "intent_stuck"
 	QuoteStopped    EventKind = "quote_stopped"
 )
 
 // Troubling reports whether an event of this kind may need the operator to act.
 func (k EventKind) Troubling() bool {
 	switch k {
-	case BookLive, Filled, PositionSettled, AccountReady, Resumed:
+	case BookLive, Filled, PositionSettled, AccountReady, Resumed, IntentEnded:
 		return false
 	default:
 		return true

@@ -15,6 +15,7 @@ const (
 	RuleDiffers     = "position_differs"
 	RuleSelfTrade   = "self_trade"
 	RuleUnsettled   = "unsettled"
+	ruleInvalid     = "invalid_order"
 	RuleNoPosition  = "no_position"
 )
 
@@ -26,8 +27,8 @@ func (s *stake) admit(r *market.Request) *RefusedError {
 	return s.check(r)
 }
 
-// admitRisk says whether the stake can take new risk of any size.
-func (s *stake) admitRisk() *RefusedError { return cmp.Or(s.optedIn(), s.checkState(false)) }
+// admitState says whether the stake can take new risk of any size, or make an exit.
+func (s *stake) admitState(exit bool) *RefusedError { return cmp.Or(s.optedIn(), s.checkState(exit)) }
 
 func (s *stake) optedIn() *RefusedError {
 	if s.Mode == Live && !s.e.liveAllowed {
@@ -42,12 +43,12 @@ func (s *stake) check(r *market.Request) *RefusedError {
 		return err
 	}
 	if err := s.checkTerms(r); err != nil {
-		return refuse("invalid_order", "%s", err)
+		return refuse(ruleInvalid, "%s", err)
 	}
 	if err := s.checkCaps(r); err != nil {
 		return err
 	}
-	if own := s.crossedBy(r); own != nil {
+	if own := s.crossedBy(r, func(*order) bool { return true }); own != nil {
 		return refuse(RuleSelfTrade, "it would trade with our own order %s at %sc", own.ID.Short(), r.Outcome().Price(own.Price))
 	}
 	return nil
@@ -65,7 +66,7 @@ func (s *stake) checkState(exit bool) *RefusedError {
 	case exit:
 		return nil
 	case d.Halt != "":
-		return refuse(RuleHalted, "trading is halted: %s", d.Halt)
+		return d.checkHalt()
 	case e.storeFault != "":
 		return refuse("store_failed", "the store cannot be written: %s", e.storeFault)
 	case d.overDailyLoss():
@@ -78,6 +79,13 @@ func (s *stake) checkState(exit bool) *RefusedError {
 		return s.refuseShared("maxPositions", "%d markets are held, and maxPositions is %d", d.positions, e.limits.MaxPositions)
 	}
 	return nil
+}
+
+func (d *desk) checkHalt() *RefusedError {
+	if d.Halt == "" {
+		return nil
+	}
+	return refuse(RuleHalted, "trading is halted: %s", d.Halt)
 }
 
 // admit says whether an account can trade. An exit needs only to know the
@@ -171,10 +179,11 @@ func (s *stake) refuseShared(rule, format string, args ...any) *RefusedError {
 	return refuse(rule, format, args...)
 }
 
-// crossedBy is the most aggressive order of ours that r could trade with, or nil.
-func (s *stake) crossedBy(r *market.Request) (own *order) {
+// crossedBy is the most aggressive order of ours, among those that counts accepts,
+// with which r could trade. It is nil if there is none.
+func (s *stake) crossedBy(r *market.Request, counts func(*order) bool) (own *order) {
 	for _, o := range s.orders {
-		if o.Side != r.Side && o.State.working() && !r.Side.Better(o.Price, r.Price) && (own == nil || o.Side.Better(o.Price, own.Price)) {
+		if o.Side != r.Side && o.State.working() && !r.Side.Better(o.Price, r.Price) && counts(o) && (own == nil || o.Side.Better(o.Price, own.Price)) {
 			own = o
 		}
 	}

@@ -17,6 +17,7 @@ type Records struct {
 	Accounts  []AccountRecord
 	Positions []Position
 	Quotes    []Quote
+	Intents   []Intent
 	Orders    []Order
 	Fills     []Fill
 }
@@ -32,7 +33,7 @@ type Changes struct {
 
 // Empty reports whether there is nothing to write.
 func (c *Changes) Empty() bool {
-	return len(c.Markets)+len(c.Risk)+len(c.Accounts)+len(c.Positions)+len(c.Quotes)+
+	return len(c.Markets)+len(c.Risk)+len(c.Accounts)+len(c.Positions)+len(c.Quotes)+len(c.Intents)+
 		len(c.Orders)+len(c.Fills)+len(c.Discarded)+len(c.Events) == 0
 }
 

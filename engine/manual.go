@@ -97,7 +97,7 @@ func (o *order) sendManual() {
 	case late:
 		o.end("it waited too long to be sent, and was dropped")
 	case refused != nil:
-		s.makeWay(&o.Request)
+		s.makeWay(o.Side.Opposite())
 	case o.State == Ready && s.account.spend(laneOf(&o.Request), &o.task):
 		o.send()
 		return
@@ -115,16 +115,15 @@ func laneOf(r *market.Request) lane {
 // onlyQuotesCross reports whether an order was refused only because our own
 // quotes are in its way. They can stand aside.
 func (s *stake) onlyQuotesCross(refused *RefusedError, r *market.Request) bool {
-	return refused.Rule == RuleSelfTrade && !slices.ContainsFunc(s.orders, func(o *order) bool {
-		return o.Side != r.Side && o.State.working() && !r.Side.Better(o.Price, r.Price) && o.Source != ByQuote && !o.CancelWanted
-	})
+	return refused.Rule == RuleSelfTrade && s.crossedBy(r, (*order).standing) == nil
 }
 
 // yieldTime is how long a quote stays off a side for another order of ours.
 const yieldTime = time.Second
 
-func (s *stake) makeWay(r *market.Request) {
-	if side := r.Side.Opposite(); s.quote != nil {
+// makeWay takes the stake's quote off a side.
+func (s *stake) makeWay(side market.Side) {
+	if s.quote != nil {
 		s.yieldUntil[side] = s.e.now.Add(yieldTime)
 		s.e.wake(&s.quote.task)
 	}

@@ -76,6 +76,7 @@ func (e *Engine) setTerms(m *marketState, terms *market.Market) {
 		terms.Status, terms.Settlement = market.Settled, m.terms.Settlement
 	}
 	regridded := !slices.Equal(m.terms.Grid, terms.Grid)
+	repriced := regridded || m.fees != terms.Fees || e.over(terms)
 	m.terms, m.fees = terms, terms.Fees
 	m.tracker.Reprice()
 	m.book.SetClosed(e.closure(terms))
@@ -83,6 +84,9 @@ func (e *Engine) setTerms(m *marketState, terms *market.Market) {
 	for s := range m.eachStake {
 		if regridded {
 			s.discardPrepared()
+		}
+		if repriced {
+			s.wakeIntents(func(*intent) bool { return true })
 		}
 		s.settle()
 		s.stir()

@@ -76,6 +76,8 @@ type Order struct {
 	CancelWanted bool   `json:"cancelWanted,omitempty"`
 	// Presumed is set if it is Done only because the venue had no trace of it.
 	Presumed bool `json:"presumed,omitempty"`
+	// Recovered is set if a restart found it prepared, so that it may never have left.
+	Recovered bool `json:"recovered,omitempty"`
 	// Nameless is set if it is known only from a fill, and may yet prove to be ours.
 	Nameless bool `json:"nameless,omitempty"`
 
@@ -154,6 +156,7 @@ type order struct {
 	misses   int // statements in a row, far enough apart, with no trace of it
 	missedAt market.Time
 	fills    []*fill // kept only while Nameless
+	judged   bool    // by its intent
 	stored   bool
 	dropped  bool
 	unsaved

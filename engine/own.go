@@ -22,7 +22,12 @@ type ownMove struct {
 // left out of mids, edges and triggers. Paper orders were never in.
 func (o *order) showInBook() {
 	var size market.Size
-	if o.Mode == Live && o.State.working() && o.cancelSent == 0 && (o.TimeInForce == market.GTC || o.State == Open) {
+	switch {
+	case o.Mode == Paper || !o.State.working():
+	case o.TimeInForce == market.GTC && o.cancelSent == 0:
+		size = o.remaining()
+	case o.TimeInForce == market.IOC && !o.Sell && !o.stake.m.terms.Netted:
+		// Such a buy rests for a moment, and its cancel can leave before the feed shows it.
 		size = o.remaining()
 	}
 	if size == o.inBook {

@@ -83,11 +83,11 @@ func (q *quote) withdrawn() string {
 	case !q.stake.e.quoting:
 		return "the quote engine is not running"
 	}
-	if refused := q.stake.admitRisk(); refused != nil {
+	if refused := q.stake.admitState(false); refused != nil {
 		return refused.Reason
 	}
 	if h := q.hedgeStake(); h != nil {
-		if refused := h.admitRisk(); refused != nil {
+		if refused := h.admitState(false); refused != nil {
 			return "it could not hedge: " + refused.Reason
 		}
 	}
@@ -141,9 +141,7 @@ func (q *quote) place(side market.Side, layer int) {
 	case o == nil:
 		wanted.Absent = "its order is being signed"
 	case !s.account.spend(quotes, &q.task):
-		if wanted.Absent = "it is waiting for rate budget"; s.e.now < s.account.heldUntil {
-			wanted.Absent = s.account.heldFor
-		}
+		wanted.Absent = s.account.whyWaiting()
 	default:
 		o.rung = quoteengine.Resting{Layer: layer, Aim: rung.Aim}
 		o.send()

@@ -77,6 +77,13 @@ func (e *Engine) restoreTrading(records *Records) error {
 		}
 		owners[r.ID] = e.newQuote(s, r)
 	}
+	for _, r := range records.Intents {
+		s, err := e.stakeAt(r.Place)
+		if err != nil {
+			return err
+		}
+		owners[r.ID] = e.newIntent(s, r)
+	}
 	for _, r := range records.Orders {
 		s, err := e.stakeAt(r.Place)
 		if err != nil {
@@ -107,6 +114,8 @@ func (s *stake) restoreOrder(record Order, by owner) {
 	e.wake(&o.task)
 	switch {
 	case o.Booked():
+		o.judged = o.Final()
+		o.tellOwner()
 		return
 	case o.Mode == Paper && o.State.working() && o.TimeInForce == market.GTC && !o.Guarded && !o.CancelWanted:
 		// It joins the back of the queue again, for what is left of it.
@@ -115,6 +124,7 @@ func (s *stake) restoreOrder(record Order, by owner) {
 	case o.Mode == Paper:
 		o.State, o.Matched, o.Reason = Done, o.Filled, "the engine stopped"
 	case o.State <= Unknown:
+		o.Recovered = o.Recovered || o.State.unsent()
 		o.State, o.SentAt, o.Reason = Unknown, o.Created, "the engine stopped before its outcome was known"
 	}
 	if o.Source != Elsewhere && (o.Guarded || o.TimeInForce != market.GTC) {

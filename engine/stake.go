@@ -54,9 +54,10 @@ type Position struct {
 
 // stake is everything that one account has in one market.
 type stake struct {
-	quote *quote
-	e     *Engine
-	m     *marketState
+	quote   *quote
+	intents *watchlist // nil until it has had one
+	e       *Engine
+	m       *marketState
 	Position
 	account *account
 
@@ -97,7 +98,7 @@ func (s *stake) saveTo(c *Changes) { c.Positions = append(c.Positions, s.Positio
 
 // active reports whether the stake needs its market streamed.
 func (s *stake) active() bool {
-	return !s.Flat() || len(s.orders) > 0 || s.quote != nil && s.quote.running()
+	return !s.Flat() || len(s.orders) > 0 || s.quote != nil && s.quote.running() || s.e.firing && s.intents != nil && s.intents.count > 0
 }
 
 // recount brings the tally, and the desk's totals, up to date.
@@ -152,6 +153,10 @@ func (s *stake) stir() {
 	if s.quote != nil {
 		s.e.wake(&s.quote.task)
 	}
+	if s.intents != nil {
+		s.wakeParked()
+		s.reviewIntents()
+	}
 	for _, o := range s.prepared {
 		if o.Source == Manual {
 			s.e.wake(&o.task)
@@ -160,6 +165,9 @@ func (s *stake) stir() {
 }
 
 func (s *stake) bookMoved() {
+	if s.intents != nil {
+		s.checkTriggers()
+	}
 	if s.quote != nil {
 		s.e.wake(&s.quote.task)
 	}
@@ -168,7 +176,10 @@ func (s *stake) bookMoved() {
 	}
 }
 
-func (s *stake) fairChanged() { s.stir() }
+func (s *stake) fairChanged() {
+	s.wakeIntents(leansOnFair)
+	s.stir()
+}
 
 // remark values the holding at the mid. A book with one side only moves the last
 // mark as far as that side contradicts it, and an empty one keeps it.

@@ -22,10 +22,11 @@ type Service string
 // The services.
 const (
 	Quoting Service = "quoteengine"
+	Intents Service = "runtime"
 )
 
 // Services lists them.
-var Services = []Service{Quoting}
+var Services = []Service{Quoting, Intents}
 
 type services struct {
 	switching  sync.Mutex // held through a start or a stop
@@ -57,16 +58,23 @@ type Duty struct {
 }
 
 // Duties lists what a service would work on.
-func (a *App) Duties(service Service) []Duty {
-	return View(a, func(e *engine.Engine) (duties []Duty) {
-		for _, q := range e.Quotes() {
-			if q.Status == engine.QuoteActive && service == Quoting {
-				summary := fmt.Sprintf("quote %s a side, %sc wide", q.Settings.Size, q.Settings.Spread)
-				duties = append(duties, Duty{ID: q.ID, MarketRef: q.MarketRef, Paper: q.Paper, Summary: summary, WorstCost: q.Settings.WorstCost()})
+func (a *App) Duties(service Service) (duties []Duty) {
+	if service == Intents {
+		for _, it := range a.HeldIntents(0) {
+			if !it.Ended() {
+				summary := fmt.Sprintf("%s %s %s on %s", it.Action, it.Quantity-it.Filled, it.Side, it.Trigger)
+				duties = append(duties, Duty{ID: it.ID, MarketRef: it.MarketRef, Paper: it.Paper, Summary: summary, WorstCost: it.WorstCost})
 			}
 		}
 		return duties
-	})
+	}
+	for _, q := range View(a, (*engine.Engine).Quotes) {
+		if q.Status == engine.QuoteActive {
+			summary := fmt.Sprintf("quote %s a side, %sc wide", q.Settings.Size, q.Settings.Spread)
+			duties = append(duties, Duty{ID: q.ID, MarketRef: q.MarketRef, Paper: q.Paper, Summary: summary, WorstCost: q.Settings.WorstCost()})
+		}
+	}
+	return duties
 }
 
 // readyWait is how long a start waits for its books and accounts. After that it
@@ -90,7 +98,9 @@ func (a *App) Start(ctx context.Context, service Service) error {
 	}
 	a.set(service, true)
 	a.Within(ctx, readyWait, func(e *engine.Engine) bool {
-		duties = slices.DeleteFunc(duties, func(d Duty) bool { return e.Prepared(engine.ModeOf(d.Paper), d.MarketID) })
+		for len(duties) > 0 && e.Prepared(engine.ModeOf(duties[0].Paper), duties[0].MarketID) {
+			duties = duties[1:]
+		}
 		return len(duties) == 0
 	})
 	return nil
@@ -135,7 +145,13 @@ func (a *App) set(service Service, on bool) {
 		s.on = append(s.on, service)
 	}
 	s.mu.Unlock()
-	a.Runner.Do(func(now market.Time, e *engine.Engine) { e.SetQuoting(now, on) })
+	a.Runner.Do(func(now market.Time, e *engine.Engine) {
+		if service == Quoting {
+			e.SetQuoting(now, on)
+		} else {
+			e.SetIntents(now, on)
+		}
+	})
 }
 
 // Stop turns services off, and verifies that they have left no order behind.
@@ -161,8 +177,11 @@ func (a *App) Stop(ctx context.Context, stopping ...Service) error {
 
 // serviceOf is the service whose stop must see an order gone, if there is one.
 func serviceOf(o *engine.OrderView) Service {
-	if o.Source == engine.ByQuote || o.Source == engine.ByHedge {
+	switch {
+	case o.Source == engine.ByQuote || o.Source == engine.ByHedge:
 		return Quoting
+	case o.Source == engine.ByIntent && o.Status != engine.StatusResting:
+		return Intents
 	}
 	return ""
 }

@@ -12,18 +12,19 @@ import (
 // Status describes the app. Running is about the given service.
 func (a *App) Status(service Service) status.Status {
 	s := status.Status{
-		Running: a.IsOn(service), Quoting: a.IsOn(Quoting), Demo: a.Demo, Now: a.Runner.Clock.Now(),
+		Running: a.IsOn(service), Quoting: a.IsOn(Quoting), Runtime: a.IsOn(Intents), Demo: a.Demo, Now: a.Runner.Clock.Now(),
 		Feeds: []feeds.Health{}, Accounts: []engine.AccountView{}, Positions: []engine.PositionView{},
 	}
 	if a.Streaming {
 		s.PID, s.Started, s.Feeds = new(os.Getpid()), a.started, a.supplier.Health()
 	}
+	s.Intents = a.HeldIntents(status.ScreenRows)
 	s.Ticks, s.Latency = a.Runner.Measurements()
 	a.recent.mu.Lock()
 	s.Fills = a.recent.fillCount
 	a.recent.mu.Unlock()
 	return View(a, func(e *engine.Engine) status.Status {
-		s.Quotes = e.Quotes()
+		s.Quotes, s.IntentCount = e.Quotes(), e.IntentCount()
 		for _, mode := range []engine.Mode{engine.Live, engine.Paper} {
 			positions := e.Positions(mode)
 			if mode == engine.Live || len(positions) > 0 || slices.ContainsFunc(s.Quotes, func(q engine.QuoteView) bool { return q.Paper }) {
@@ -47,8 +48,17 @@ func (a *App) Screen() status.Screen {
 	screen.RecentFills, screen.Events = slices.Clone(a.recent.fills), slices.Clone(a.recent.events)
 	a.recent.mu.Unlock()
 	a.Runner.Read(func(e *engine.Engine) {
-		for _, q := range screen.Quotes[:min(len(screen.Quotes), status.ScreenRows)] {
-			key, _ := e.Key(q.MarketID)
+		var ids []string
+		for _, q := range screen.Quotes {
+			ids = append(ids, q.MarketID)
+		}
+		for _, it := range screen.Intents {
+			if !slices.Contains(ids, it.MarketID) {
+				ids = append(ids, it.MarketID)
+			}
+		}
+		for _, id := range ids[:min(len(ids), status.ScreenRows)] {
+			key, _ := e.Key(id)
 			screen.Books = append(screen.Books, e.BookView(key, status.ScreenDepth))
 		}
 		screen.Edges = e.Edges()

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/app"
 	"github.com/sf-engine/sf/internal/fault"
 	"github.com/sf-engine/sf/internal/ops"
 	"github.com/sf-engine/sf/quoteengine"
@@ -56,12 +57,18 @@ func (in *invocation) createQuote(ctx context.Context, q ops.NewQuote, yes bool)
 	if view, err = call(ctx, in, ops.QuoteCreate, q); err != nil {
 		return view, err
 	}
-	if plan.CannotStream != nil {
-		in.note("It cannot run yet: %s. %s", plan.CannotStream.Message, plan.CannotStream.Hint)
-	} else if !plan.Running {
-		in.note("The quote engine is not running. Start it with `sf quoteengine start`.")
-	}
+	in.noteUnwatched(plan.Watch, app.Quoting)
 	return view, nil
+}
+
+// noteUnwatched says so if what has just been stored is not being worked on.
+func (in *invocation) noteUnwatched(w ops.Watch, service app.Service) {
+	if !w.Running {
+		in.note("It is stored, but nothing is watching it: the %[1]s is not running. Start it with `sf %[1]s start`.", service)
+	}
+	if w.CannotStream != nil {
+		in.note("It cannot run yet: %s. %s", w.CannotStream.Message, w.CannotStream.Hint)
+	}
 }
 
 func (in *invocation) confirmQuote(ctx context.Context, yes bool, m engine.MarketRef, s *quoteengine.Settings) error {
@@ -148,6 +155,7 @@ func (in *invocation) quoteEndCommand(verb, short string, op ops.Op[string, engi
 	return define(in, command[engine.QuoteView]{
 		use: verb + " ID", short: short, args: cobra.ExactArgs(1),
 		examples: []example{{"sf quote " + verb + " ID", short}},
+		flags:    idNamesLedger,
 		run: func(ctx context.Context, args []string) (engine.QuoteView, error) {
 			return call(ctx, in, op, args[0])
 		},

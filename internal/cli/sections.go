@@ -11,6 +11,7 @@ func (in *invocation) sections() []section {
 	return []section{
 		{"Market data", slices.Concat(in.marketCommands(), []*cobra.Command{in.fairCommands(), in.pairCommands(), in.edgesCommand()})},
 		{"Orders and account", slices.Concat(in.orderCommands(), in.accountCommands(), in.riskCommands())},
+		{"Intents", []*cobra.Command{in.intentCommands(), in.runtimeCommands()}},
 		{"Quotes", []*cobra.Command{in.quoteCommands(), in.quoteEngineCommands()}},
 		{"Tools", slices.Concat([]*cobra.Command{in.setupCommand()}, in.toolCommands())},
 	}

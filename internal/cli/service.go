@@ -20,6 +20,10 @@ func (in *invocation) quoteEngineCommands() *cobra.Command {
 	return in.serviceCommands(app.Quoting, "quotes", "Run the quotes", "Cancel every quote's orders, verify it, and stop quoting")
 }
 
+func (in *invocation) runtimeCommands() *cobra.Command {
+	return in.serviceCommands(app.Intents, "intents", "Run the intents", "Stop firing intents, and wait for their orders in flight")
+}
+
 // serviceCommands is start, status and stop for one of the daemon's services.
 func (in *invocation) serviceCommands(service app.Service, duties, short, stopping string) *cobra.Command {
 	name := "sf " + string(service)
@@ -88,6 +92,13 @@ func printServiceStatus(w io.Writer, service app.Service, s *status.Status) {
 	if service == app.Quoting && len(s.Quotes) > 0 {
 		fmt.Fprintln(w)
 		printQuotes(w, s.Quotes)
+	}
+	if service == app.Intents && len(s.Intents) > 0 {
+		fmt.Fprintln(w)
+		printIntents(w, s.Intents)
+		if more := s.IntentCount - len(s.Intents); more > 0 {
+			fmt.Fprintf(w, "and %d more; see `sf intent list`.\n", more)
+		}
 	}
 }
 

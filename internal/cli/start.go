@@ -104,6 +104,11 @@ func (in *invocation) serve(ctx context.Context, o *startOptions, cfg *config.Co
 			err = populate(ctx, d.Client)
 		}
 	}
+	for _, service := range app.Services {
+		if err == nil && o.demo && service != o.service {
+			_, err = daemon.Call(ctx, d.Client, ops.Start, service)
+		}
+	}
 	if err == nil {
 		s, err = daemon.Call(ctx, d.Client, ops.Start, o.service)
 	}
@@ -113,7 +118,7 @@ func (in *invocation) serve(ctx context.Context, o *startOptions, cfg *config.Co
 	if err != nil {
 		return s, err
 	}
-	log.Info("started", "service", o.service, "pid", *s.PID, "quotes", len(s.Quotes), "demo", o.demo)
+	log.Info("started", "service", o.service, "pid", *s.PID, "quotes", len(s.Quotes), "intents", s.IntentCount, "demo", o.demo)
 	defer func() { log.Info("stopped", "service", o.service, "error", err) }()
 	return in.supervise(ctx, o, d, log)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/intents"
 	"github.com/sf-engine/sf/internal/config"
 	"github.com/sf-engine/sf/internal/daemon"
 	"github.com/sf-engine/sf/internal/ops"
@@ -49,7 +50,7 @@ func Start() (*Stage, error) {
 func (s *Stage) Close() error { return errors.Join(s.venues.Close(), os.RemoveAll(s.home)) }
 
 // Populate gives the engine something to do: one question on both venues, with a
-// view on it and a quote on each.
+// view on it and a quote on each, and a bracket of intents elsewhere.
 func (s *Stage) Populate(ctx context.Context, c *daemon.Client) error {
 	info := s.venues.Info()
 	first, second := info.First(sim.Kalshi).ID, info.First(sim.Polymarket).ID
@@ -68,5 +69,27 @@ func (s *Stage) Populate(ctx context.Context, c *daemon.Client) error {
 			return err
 		}
 	}
-	return nil
+	return addBracket(ctx, c, info.Markets[1].ID)
+}
+
+// addBracket buys at once in a market that is not quoted, and then waits to take a
+// profit or to be stopped out.
+func addBracket(ctx context.Context, c *daemon.Client, id string) error {
+	const size = 10 * market.Contract
+	buy, sell := ops.Deal{Scope: ops.Scope{Market: id}, Size: size}, ops.Deal{Scope: ops.Scope{Market: id}, Size: size, Sell: true}
+	plan, err := daemon.Call(ctx, c, ops.OrderPreview, ops.NewOrder{Deal: buy, Slippage: market.Cent})
+	if err != nil {
+		return err
+	}
+	entry, err := daemon.Call(ctx, c, ops.IntentCreate, ops.NewIntent{Deal: buy, Trigger: intents.Trigger{Kind: intents.Below, Cents: plan.Price}})
+	if err != nil {
+		return err
+	}
+	stop, err := daemon.Call(ctx, c, ops.IntentCreate, ops.NewIntent{Deal: sell, After: entry.ID.String(), Trigger: intents.Trigger{Kind: intents.Trail, Cents: 5 * market.Cent}})
+	if err != nil {
+		return err
+	}
+	target := intents.Trigger{Kind: intents.Above, Cents: plan.Price - plan.Price%market.Cent + 3*market.Cent}
+	_, err = daemon.Call(ctx, c, ops.IntentCreate, ops.NewIntent{Deal: sell, OCO: stop.ID.String(), Trigger: target})
+	return err
 }

@@ -69,7 +69,7 @@ var Orders = define("orders", Reads, func(ctx context.Context, a *app.App, l Lis
 	}
 	_ = a.Save() // a store that cannot be written can still be read
 	records, err := a.Store.Orders(ctx, store.Filter{Mode: l.mode(), MarketID: marketID, Limit: l.Limit})
-	return describeAll(a, records, (*engine.Engine).DescribeOrder), err
+	return app.Describe(a, records, (*engine.Engine).DescribeOrder), err
 })
 
 // Fills lists fills, newest first.
@@ -80,22 +80,8 @@ var Fills = define("fills", Reads, func(ctx context.Context, a *app.App, l Listi
 	}
 	_ = a.Save() // a store that cannot be written can still be read
 	records, err := a.Store.Fills(ctx, store.Filter{Mode: l.mode(), MarketID: marketID, Limit: l.Limit})
-	return describeAll(a, records, (*engine.Engine).DescribeFill), err
+	return app.Describe(a, records, (*engine.Engine).DescribeFill), err
 })
-
-// describeAll takes the lock for a few records at a time, so that no tick waits for a long list.
-func describeAll[Record, View any](a *app.App, records []Record, describe func(*engine.Engine, *Record) View) []View {
-	const perTurn = 64
-	views := make([]View, 0, len(records))
-	for chunk := range slices.Chunk(records, perTurn) {
-		a.Runner.Read(func(e *engine.Engine) {
-			for i := range chunk {
-				views = append(views, describe(e, &chunk[i]))
-			}
-		})
-	}
-	return views
-}
 
 // Positions lists what is held or, with All, every market that has been.
 var Positions = define("positions", Reads, positions)

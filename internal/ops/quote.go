@@ -8,7 +8,6 @@ import (
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/app"
 	"github.com/sf-engine/sf/internal/fault"
-	"github.com/sf-engine/sf/internal/marketdata"
 	"github.com/sf-engine/sf/market"
 	"github.com/sf-engine/sf/quoteengine"
 )
@@ -23,10 +22,7 @@ type NewQuote struct {
 type QuotePlan struct {
 	engine.MarketRef
 	WorstCost market.Cash `json:"worstCaseCost"`
-	// Running says whether it would start at once. CannotStream is set if its
-	// market's feed needs a key that there is not.
-	Running      bool         `json:"running"`
-	CannotStream *fault.Error `json:"cannotStream,omitempty"`
+	Watch
 }
 
 func planQuote(ctx context.Context, a *app.App, q NewQuote) (plan QuotePlan, err error) {
@@ -42,10 +38,7 @@ func planQuote(ctx context.Context, a *app.App, q NewQuote) (plan QuotePlan, err
 	if match.Outcome == market.No {
 		return plan, fault.New(fault.Usage, "a quote is on both outcomes, and its settings are in YES terms").WithHint("Name the market itself: %s.", match.Market.Name)
 	}
-	plan = QuotePlan{MarketRef: engine.RefTo(match.Market), WorstCost: q.Settings.WorstCost(), Running: a.IsOn(app.Quoting)}
-	if err := marketdata.CanStream(a.Venues, plan.Venue); err != nil {
-		plan.CannotStream = fault.From(err)
-	}
+	plan = QuotePlan{MarketRef: engine.RefTo(match.Market), WorstCost: q.Settings.WorstCost(), Watch: watchOf(a, app.Quoting, match.Market.Venue)}
 	if err := app.View(a, func(e *engine.Engine) error { return e.CheckQuote(q.mode(), plan.MarketID, q.Settings) }); err != nil {
 		return plan, err
 	}

@@ -20,15 +20,19 @@ type Status struct {
 	Now     market.Time `json:"now"`
 	Demo    bool        `json:"demo"`
 	Quoting bool        `json:"quoting"`
+	Runtime bool        `json:"runtime"` // whether intents fire
 
 	Ticks   int64          `json:"ticks"` // frames that said something of a market
 	Fills   int64          `json:"fills"` // since the start
 	Latency runner.Latency `json:"latency"`
 	Feeds   []feeds.Health `json:"feeds"`
 
-	Quotes    []engine.QuoteView    `json:"quotes"`
-	Accounts  []engine.AccountView  `json:"accounts"`
-	Positions []engine.PositionView `json:"positions"` // open ones
+	Quotes []engine.QuoteView `json:"quotes"`
+	// Intents are the newest ScreenRows of the IntentCount that have not ended.
+	Intents     []engine.IntentView   `json:"intents"`
+	IntentCount int                   `json:"intentCount"`
+	Accounts    []engine.AccountView  `json:"accounts"`
+	Positions   []engine.PositionView `json:"positions"` // open ones
 	// Risk has the live mode, and the paper one if it has been used.
 	Risk []engine.RiskView `json:"risk"`
 }
@@ -36,7 +40,8 @@ type Status struct {
 // Screen is Status with what only the live view draws.
 type Screen struct {
 	Status
-	// Books are those of the quoted markets in order, to a depth of ScreenDepth.
+	// Books are those of the quoted markets in order, and then of the intents' other
+	// markets, to a depth of ScreenDepth.
 	// A live quote's orders are in its book's levels; a paper quote's are not.
 	Books []engine.BookView `json:"books"`
 	Edges []engine.EdgeView `json:"edges"` // the best, best first
@@ -53,7 +58,7 @@ const (
 
 // Services is how many of the daemon's services are on.
 func (s *Status) Services() (n int) {
-	for _, on := range []bool{s.Quoting} {
+	for _, on := range []bool{s.Quoting, s.Runtime} {
 		if on {
 			n++
 		}

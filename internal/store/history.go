@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"strings"
 	"time"
 
 	"github.com/sf-engine/sf/engine"
@@ -42,6 +43,17 @@ func (s *Store) Orders(ctx context.Context, f Filter) (orders []engine.Order, er
 func (s *Store) CancelledQuotes(ctx context.Context) (quotes []engine.Quote, err error) {
 	err = query(ctx, s, &quotes, "SELECT doc FROM quotes WHERE ended AND "+inScope+" ORDER BY rowid", s.scopeList(engine.Live, engine.Paper))
 	return quotes, s.explain(err)
+}
+
+// Intents lists the intents whose ids start with prefix, oldest first, and at most
+// limit of them if that is positive.
+func (s *Store) Intents(ctx context.Context, prefix string, limit int) (intents []engine.Intent, err error) {
+	if limit <= 0 {
+		limit = -1
+	}
+	err = query(ctx, s, &intents, "SELECT doc FROM intents WHERE "+inScope+" AND id >= ?2 AND id < ?2 || 'g' ORDER BY rowid LIMIT ?3",
+		s.scopeList(engine.Live, engine.Paper), strings.ToLower(prefix), limit)
+	return intents, s.explain(err)
 }
 
 // Retention of history that is not about money. Fills, positions and orders that

@@ -38,6 +38,8 @@ func (s *Store) Load(ctx context.Context, since market.Time) (*engine.Records, e
 		query(ctx, s, &r.Accounts, "SELECT doc FROM accounts WHERE "+inScope, scopes),
 		query(ctx, s, &r.Positions, "SELECT doc FROM positions WHERE "+inScope+" ORDER BY rowid", scopes),
 		query(ctx, s, &r.Quotes, "SELECT doc FROM quotes WHERE "+inScope+" AND (NOT ended OR id IN ("+neededOwners+")) ORDER BY rowid", scopes, since),
+		query(ctx, s, &r.Intents, `SELECT doc FROM intents WHERE rowid IN (SELECT rowid FROM intents INDEXED BY intents_open WHERE NOT ended AND `+inScope+`
+			UNION SELECT rowid FROM intents WHERE id IN (`+neededOwners+`)) ORDER BY rowid`, scopes, since),
 		query(ctx, s, &r.Orders, "SELECT doc FROM orders WHERE id IN ("+recentOrders+") ORDER BY rowid", scopes, since),
 		query(ctx, s, &r.Fills, "SELECT doc FROM fills WHERE rowid IN ("+recentFills+") OR order_id IN ("+recentOrders+") ORDER BY rowid", scopes, since),
 	)

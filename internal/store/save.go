@@ -53,6 +53,10 @@ func (w *writer) records(r *engine.Records) {
 		w.exec("INSERT INTO quotes VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET ended = excluded.ended, doc = excluded.doc",
 			q.ID.String(), w.scope(q.Mode, q.Venue), q.Status == engine.QuoteCancelled, doc(w, q))
 	}
+	for _, it := range r.Intents {
+		w.exec("INSERT INTO intents VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE SET ended = excluded.ended, doc = excluded.doc",
+			it.ID.String(), w.scope(it.Mode, it.Venue), it.End != "", doc(w, it))
+	}
 	for _, o := range r.Orders {
 		w.exec(`INSERT INTO orders VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE
 			SET final = excluded.final, traded = excluded.traded, updated = excluded.updated, doc = excluded.doc`,
