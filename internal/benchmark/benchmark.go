@@ -29,7 +29,9 @@ type Result struct {
 	Allocs     float64 `json:"allocs"` // ours, an operation, in steady state
 	// StdlibNs is the second baseline, in the cases that have one.
 	StdlibNs float64 `json:"stdlibNs,omitempty"`
-	Samples  int     `json:"samples"`
+	// Bytes is the memory that the case's state takes, where that is its point.
+	Bytes   int64 `json:"bytes,omitempty"`
+	Samples int   `json:"samples"`
 }
 
 // Hardware is what a run was measured on.
@@ -47,7 +49,7 @@ type Report struct {
 }
 
 // suites lists the groups of cases, in the order in which they run.
-var suites = []func(context.Context, Options) ([]Result, error){tickToEdge}
+var suites = []func(context.Context, Options) ([]Result, error){tickToEdge, manyTriggers}
 
 // Run measures every case. It fails if the engine and a baseline disagree.
 func Run(ctx context.Context, options Options) (*Report, error) {

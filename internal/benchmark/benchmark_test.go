@@ -31,7 +31,7 @@ func wantCases(t *testing.T, options Options, want int) {
 	}
 }
 
-func TestGeneratedTraffic(t *testing.T) { wantCases(t, Options{}, 9) }
+func TestGeneratedTraffic(t *testing.T) { wantCases(t, Options{}, 10) }
 
 func TestRealCaptures(t *testing.T) {
 	paths, _ := filepath.Glob("../../../shared/captures/*.ndjson.gz")
@@ -66,7 +66,7 @@ func TestWhatIsTimedKeepsEdgesAndTheBaselineAllocatesNothing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		path, _ := newTickPath(w)
+		path, _ := newTickPath(w, intentsPerMarket*len(w.markets))
 		baseline := newFastjsonBooks(w)
 		for _, b := range slices.Repeat(w.batches, 3) {
 			path.play(b)
@@ -111,7 +111,7 @@ func BenchmarkTickPath(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			path, _ := newTickPath(w)
+			path, _ := newTickPath(w, intentsPerMarket*len(w.markets))
 			for b.Loop() {
 				for _, batch := range w.batches {
 					path.play(batch)

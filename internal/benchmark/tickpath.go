@@ -16,7 +16,7 @@ type tickPath struct {
 	runner  *runner.Runner
 }
 
-func newTickPath(w *workload) (*tickPath, error) {
+func newTickPath(w *workload, intents int) (*tickPath, error) {
 	decoder, err := venues.NewDecoder(w.venue, nil)
 	if err != nil {
 		return nil, err
@@ -29,8 +29,10 @@ func newTickPath(w *workload) (*tickPath, error) {
 			err = e.SetFair(now, engine.Fair{MarketID: w.markets[i].ID, Price: w.fairs[key]})
 		}
 	})
-	p.tend()
-	return p, err
+	if err != nil {
+		return nil, err
+	}
+	return p, p.arm(w, intents)
 }
 
 func (p *tickPath) play(b *batch) {

@@ -21,6 +21,8 @@ const (
 	fewestRounds = 60
 )
 
+const intentsPerMarket = 3
+
 // contender keeps books from frames.
 type contender interface {
 	play(b *batch)
@@ -80,7 +82,7 @@ func tickToEdge(ctx context.Context, options Options) ([]Result, error) {
 }
 
 func (t *tallies) measure(ctx context.Context, w *workload, rounds int) error {
-	path, err := newTickPath(w)
+	path, err := newTickPath(w, intentsPerMarket*len(w.markets))
 	if err != nil {
 		return err
 	}
@@ -163,12 +165,15 @@ func (t *tallies) countAllocations(w *workload, path *tickPath) {
 }
 
 func (t *tally) result(name string) Result {
-	ns, baseline := median(t.perFrame[ours]), median(t.perFrame[withFastjson])
-	return Result{
-		Name: name, Ns: ns, BaselineNs: baseline, StdlibNs: median(t.perFrame[withStdlib]),
-		Ratio:  math.Round(100*baseline/cmp.Or(ns, 1)) / 100, // a coarse clock can read zero
-		Allocs: float64(t.allocs) / float64(t.frames), Samples: len(t.perFrame[ours]),
-	}
+	r := compare(name, t.perFrame[ours], t.perFrame[withFastjson])
+	r.StdlibNs, r.Allocs = median(t.perFrame[withStdlib]), float64(t.allocs)/float64(t.frames)
+	return r
+}
+
+func compare(name string, sf, baseline []float64) Result {
+	r := Result{Name: name, Ns: median(sf), BaselineNs: median(baseline), Samples: len(sf)}
+	r.Ratio = math.Round(100*r.BaselineNs/cmp.Or(r.Ns, 1)) / 100 // a coarse clock can read zero
+	return r
 }
 
 func median(samples []float64) float64 {

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"regexp"
 
-	"github.com/sf-engine/sf/book"
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/feeds/kalshi"
 	"github.com/sf-engine/sf/internal/capture"
@@ -37,7 +36,8 @@ type workload struct {
 	venue     market.Venue
 	markets   []*market.Market // by key
 	fairs     map[market.Key]market.Price
-	yesPriced bool // Kalshi was asked to give NO levels in YES prices
+	courses   []*course // by key
+	yesPriced bool      // Kalshi was asked to give NO levels in YES prices
 	batches   []*batch
 	bytes     int
 
@@ -132,6 +132,7 @@ func (w *workload) adopt(m market.Market) market.Key {
 		}
 	}
 	w.keys[m.ID], w.markets = market.Key(len(w.markets)), append(w.markets, &m)
+	w.courses = append(w.courses, newCourse())
 	return w.keys[m.ID]
 }
 
@@ -147,6 +148,7 @@ func (w *workload) addCommand(command []byte) {
 func (w *workload) addFrame(frame []byte) bool {
 	name, ticks := untimed, w.sorter.Decode(0, frame)
 	for _, t := range ticks {
+		w.courses[t.Market].follow(&t)
 		switch t.Kind {
 		case market.TickTrade:
 			if len(ticks) == 1 {
@@ -158,7 +160,7 @@ func (w *workload) addFrame(frame []byte) bool {
 			name = polymarketChange + w.variant
 			learnSecondToken(w.markets[t.Market], frame)
 		case market.TickSnapshot:
-			w.chooseFair(t.Market, t.Detail.Levels)
+			w.chooseFair(t.Market)
 			if w.venue != kalshi.Venue {
 				name = polymarketBook + w.variant
 			}
@@ -184,10 +186,9 @@ func learnSecondToken(m *market.Market, frame []byte) {
 }
 
 // chooseFair puts a market's fair price two cents from its first mid.
-func (w *workload) chooseFair(key market.Key, levels [2][]market.Level) {
+func (w *workload) chooseFair(key market.Key) {
 	if _, chosen := w.fairs[key]; !chosen {
-		b := book.New()
-		_ = b.Replace(levels) // the decoder has checked them
+		b := w.courses[key].book
 		w.fairs[key] = min((b.Top(market.Bid)+b.Top(market.Ask))/2+2*market.Cent, market.Payout)
 	}
 }
