@@ -68,7 +68,7 @@ func (c *account) start() (gateway.Gateway, error) {
 		return nil, err
 	}
 	c.app.Runner.Route(c, func(a *engine.Action) bool { return a.Kind == engine.Reconcile && a.Venue == c.venue })
-	c.app.Runner.Route(g, func(a *engine.Action) bool { return a.Kind.ForGateway() && a.Venue == c.venue })
+	c.app.Runner.Route(g, func(a *engine.Action) bool { return a.Kind.ForGateway() && a.Venue == c.venue && !c.app.Passive })
 	c.connected.Store(true)
 	c.app.spawn(g.Run)
 	c.app.spawn(func(ctx context.Context) { c.keepReading(ctx, g) })

@@ -31,7 +31,9 @@ type Options struct {
 	// Detached reads the store and never writes it, so it needs no lock. No live
 	// order can be placed, since its identity could not be made durable.
 	Detached bool
-	Demo     bool
+	// Passive reads the accounts and sends them nothing, not even a cancel.
+	Passive bool
+	Demo    bool
 }
 
 // App is a running engine. Its methods are safe for concurrent use.
@@ -119,7 +121,9 @@ func (a *App) Close() error {
 	a.Runner.Do(func(now market.Time, e *engine.Engine) { e.Shutdown(now) })
 	ctx, cancel := context.WithTimeout(a.life, drainLimit)
 	defer cancel()
-	_ = a.Runner.Await(ctx, (*engine.Engine).Drained) // what is left is stored, and recovered at the next start
+	if !a.Passive {
+		_ = a.Runner.Await(ctx, (*engine.Engine).Drained) // what is left is stored, and recovered at the next start
+	}
 	a.end()
 	a.running.Wait()
 	return errors.Join(a.Save(), a.Store.Close())

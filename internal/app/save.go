@@ -1,11 +1,14 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/store"
 	"github.com/sf-engine/sf/market"
 )
 
@@ -18,8 +21,9 @@ const (
 
 // saver commits whatever has changed since the last commit as one group.
 type saver struct {
-	mu      sync.Mutex
-	unsaved *engine.Changes // what the store would not take
+	mu       sync.Mutex
+	unsaved  *engine.Changes // what the store would not take
+	unstored []engine.Fill   // what a detached engine has learned
 }
 
 func (a *App) keepSaving(ctx context.Context) {
@@ -58,10 +62,33 @@ func (a *App) Save() error {
 		}
 	})
 	a.publish(changes.Events, fills)
+	if a.Detached && !a.Streaming {
+		a.saver.unstored = append(a.saver.unstored, changes.Fills...)
+	}
 	if changes.Empty() || a.Detached {
 		return nil
 	}
 	return a.commit(changes)
+}
+
+// Fills lists fills, newest first: the store's, and those that a detached engine has
+// read from the venues.
+func (a *App) Fills(ctx context.Context, filter store.Filter) ([]engine.Fill, error) {
+	_ = a.Save() // a store that cannot be written can still be read
+	fills, err := a.Store.Fills(ctx, filter)
+	a.saver.mu.Lock()
+	defer a.saver.mu.Unlock()
+	for _, f := range a.saver.unstored {
+		if f.Mode == filter.Mode && (filter.MarketID == "" || filter.MarketID == f.MarketID) {
+			fills = slices.DeleteFunc(fills, func(old engine.Fill) bool { return old.TradeID == f.TradeID && old.VenueOrderID == f.VenueOrderID })
+			fills = append(fills, f)
+		}
+	}
+	slices.SortStableFunc(fills, func(x, y engine.Fill) int { return cmp.Compare(y.Time, x.Time) })
+	if filter.Limit > 0 {
+		fills = fills[:min(len(fills), filter.Limit)]
+	}
+	return fills, err
 }
 
 func (a *App) commit(changes *engine.Changes) error {

@@ -37,6 +37,7 @@ func (in *invocation) accountCommands() []*cobra.Command {
 	return []*cobra.Command{
 		define(in, command[[]engine.OrderView]{
 			use: "orders", short: "List working orders, wherever they were made",
+			access:   readsAccount,
 			examples: []example{{"sf orders", "See what can still fill"}, {"sf orders --all --limit 20", "See the latest 20, ended ones included"}},
 			flags: func(flags *pflag.FlagSet) {
 				scopeFlags(flags, &orders.Scope)
@@ -49,12 +50,14 @@ func (in *invocation) accountCommands() []*cobra.Command {
 		in.positionsCommand(),
 		define(in, command[[]engine.AccountView]{
 			use: "balance", short: "Show the cash on each venue",
+			access:   readsAccount,
 			examples: []example{{"sf balance", "See what can be spent"}},
 			flags:    func(flags *pflag.FlagSet) { paperFlag(flags, &balance.Paper) },
 			run:      reading(in, ops.Balances, &balance, &balance.Paper), print: printBalances,
 		}),
 		define(in, command[ops.Earnings]{
 			use: "pnl", short: "Show profit and loss, after fees",
+			access:   readsAccount,
 			examples: []example{{"sf pnl --paper", "See how paper trading has done"}},
 			flags:    func(flags *pflag.FlagSet) { scopeFlags(flags, &pnl) },
 			run:      reading(in, ops.PnL, &pnl, &pnl.Paper), print: printEarnings,
@@ -67,6 +70,7 @@ func (in *invocation) fillsCommand() *cobra.Command {
 	var asCSV bool
 	return define(in, command[[]engine.FillView]{
 		use: "fills", short: "List fills, newest first",
+		access:   readsAccount,
 		examples: []example{{"sf fills --limit 20", "See the latest 20"}, {"sf fills --csv", "Export them all"}},
 		flags: func(flags *pflag.FlagSet) {
 			scopeFlags(flags, &listing.Scope)
@@ -118,6 +122,7 @@ func (in *invocation) positionsCommand() *cobra.Command {
 	var listing ops.Listing
 	cmd := define(in, command[[]engine.PositionView]{
 		use: "positions", short: "List what is held, wherever it was bought",
+		access:   readsAccount,
 		examples: []example{{"sf positions", "See holdings, their cost and their marks"}},
 		flags: func(flags *pflag.FlagSet) {
 			scopeFlags(flags, &listing.Scope)
@@ -127,6 +132,7 @@ func (in *invocation) positionsCommand() *cobra.Command {
 	})
 	cmd.AddCommand(define(in, command[[]engine.PositionView]{
 		use: "accept MARKET", short: "End a difference with the venue by taking its figures", args: cobra.ExactArgs(1),
+		access:   trades,
 		long:     "Use it after a transfer, a merge or a trade that sf could not see.",
 		examples: []example{{"sf positions accept KXFEDCUT-JUN-CUT", "Unblock a market whose position differs"}},
 		run: func(ctx context.Context, args []string) ([]engine.PositionView, error) {

@@ -31,6 +31,11 @@ type bookList struct {
 	line  bool
 }
 
+// Shapes is for the manifest.
+func (bookList) Shapes() []reflect.Type {
+	return []reflect.Type{reflect.TypeFor[[]engine.BookView](), reflect.TypeFor[engine.BookView]()}
+}
+
 // MarshalJSON writes a line of a stream as its one book.
 func (l bookList) MarshalJSON() ([]byte, error) {
 	if l.line {
@@ -44,9 +49,10 @@ func (in *invocation) bookCommand() *cobra.Command {
 	var size market.Size
 	var watch bool
 	return define(in, command[bookList]{
-		use:   "book MARKET...",
-		short: "Show a market's ladder, spread, depth and liquidity",
-		long:  "Prices are YES prices. It needs no key, except to --watch a Kalshi market.",
+		use:    "book MARKET...",
+		access: readsMarkets,
+		short:  "Show a market's ladder, spread, depth and liquidity",
+		long:   "Prices are YES prices. It needs no key, except to --watch a Kalshi market.",
 		examples: []example{
 			{"sf book MARKET", "the best ten levels a side"},
 			{"sf book MARKET --json", "the whole book"},

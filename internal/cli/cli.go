@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -29,6 +30,9 @@ type invocation struct {
 	args           []string
 	loaded         *config.Config
 	client         *daemon.Client
+	declared       []*declaration
+	subject        string // the id of what the command made or changed
+	governance
 }
 
 // Main runs the process's command line and returns its exit status. The first
@@ -106,6 +110,9 @@ MARKET is a Kalshi ticker, a Polymarket slug, condition id or token id, or a pag
 	root.SetOut(in.stdout)
 	root.SetErr(in.stderr)
 	root.PersistentFlags().BoolVar(&in.json, "json", false, "print JSON (NDJSON for a stream)")
+	in.addTo(root.PersistentFlags())
+	root.CompletionOptions.DisableDefaultCmd = true
+	root.SetUsageTemplate(examplesFirst(root.UsageTemplate()))
 	for _, s := range in.sections() {
 		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title + ":"})
 		for _, cmd := range s.commands {
@@ -114,6 +121,12 @@ MARKET is a Kalshi ticker, a Polymarket slug, condition id or token id, or a pag
 		}
 	}
 	return root
+}
+
+// examplesFirst moves the examples of cobra's usage template to its top.
+func examplesFirst(template string) string {
+	const examples = "{{if .HasExample}}\n\nExamples:\n{{.Example}}{{end}}"
+	return "{{if .HasExample}}Examples:\n{{.Example}}\n\n{{end}}" + strings.Replace(template, examples, "", 1)
 }
 
 // section is a heading of the help, with its commands.

@@ -6,11 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/text"
 )
 
@@ -22,6 +24,14 @@ type command[Out any] struct {
 	examples []example
 	args     cobra.PositionalArgs // none if nil
 	flags    func(*pflag.FlagSet)
+
+	// access is its class. Where flags change that, accessNow says to what.
+	access    policy.Access
+	accessNow func(policy.Access) policy.Access
+	undo      string // how its effect is reversed
+	// stays is set if it runs until it is stopped, and ungoverned if it only serves
+	// other commands, to each of which the policy applies.
+	stays, ungoverned bool
 
 	// run returns the one result. A command that streams has stream instead, or as
 	// well if streaming says when.
@@ -51,8 +61,15 @@ func define[Out any](in *invocation, c command[Out]) *cobra.Command {
 		lines = append(lines, "  # "+e.purpose+"\n  "+e.line)
 	}
 	cmd.Example = strings.Join(lines, "\n")
+	d := &declaration{
+		cmd: cmd, details: c.long, examples: c.examples, access: c.access, accessNow: c.accessNow, undo: c.undo,
+		stays: c.stays, ungoverned: c.ungoverned, streams: c.stream != nil, result: reflect.TypeFor[Out](),
+	}
+	in.declared = append(in.declared, d)
+	cmd.ValidArgsFunction = in.completer(d)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := cmp.Or(c.execute(cmd.Context(), in, args), in.disconnect()); err != nil {
+		err := in.govern(cmd.Context(), d, func() error { return cmp.Or(c.execute(cmd.Context(), in, args), in.disconnect()) })
+		if err != nil {
 			return commandError{err}
 		}
 		return nil
@@ -76,7 +93,19 @@ func (c *command[Out]) execute(ctx context.Context, in *invocation, args []strin
 	if err = cmp.Or(err, in.disconnect()); err != nil {
 		return err
 	}
+	if in.traceFile != "" {
+		in.subject = subjectOf(result)
+	}
 	return emit(result)
+}
+
+// subjectOf is the id in a result, or failing that its market's.
+func subjectOf[Out any](result Out) string {
+	var named struct{ ID, MarketID string }
+	if text, err := json.Marshal(result); err == nil {
+		_ = json.Unmarshal(text, &named) // a result that is not an object has neither
+	}
+	return cmp.Or(named.ID, named.MarketID)
 }
 
 // group is a command that only holds others.

@@ -14,6 +14,7 @@ import (
 	"github.com/sf-engine/sf/edge"
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/ops"
+	"github.com/sf-engine/sf/internal/policy"
 )
 
 // edgesRefresh is how often --watch looks at edges that are themselves kept on every tick.
@@ -24,7 +25,8 @@ func (in *invocation) edgesCommand() *cobra.Command {
 	var watch bool
 	return define(in, command[[]engine.EdgeView]{
 		use: "edges", short: "Rank fair prices and pairs by net edge",
-		long: "Net edge is cents a contract on --size, walking the book and paying each level's taker fee.",
+		access: readsMarkets.About(policy.Research),
+		long:   "Net edge is cents a contract on --size, walking the book and paying each level's taker fee.",
 		examples: []example{
 			{"sf edges", "See where the market disagrees with you"},
 			{"sf edges --size 500 --min-edge 3", "Only edges of 3 cents or more on 500 contracts"},
@@ -65,7 +67,7 @@ func (in *invocation) watchEdges(ctx context.Context, query ops.EdgeQuery, emit 
 	for {
 		list, err := call(ctx, in, ops.Edges, query)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // an interrupt is how a watch ends
+			return nil // an interrupt is how a watch ends
 		} else if err != nil {
 			return err
 		}

@@ -13,12 +13,22 @@ import (
 // call runs an operation on the home's engine: the daemon's, or one opened here
 // until the command ends.
 func call[In, Out any](ctx context.Context, in *invocation, op ops.Op[In, Out], input In) (out Out, err error) {
+	if in.client != nil && in.client.Passive() && op.Effect != ops.Reads {
+		if err := in.disconnect(); err != nil {
+			return out, err
+		}
+	}
 	if in.client == nil {
 		cfg, err := in.config()
 		if err != nil {
 			return out, err
 		}
-		if in.client, err = daemon.Connect(ctx, cfg); err != nil {
+		if in.policy.ReadOnly() && op.Effect == ops.Reads {
+			in.client, err = daemon.Observe(ctx, cfg, false)
+		} else {
+			in.client, err = daemon.Connect(ctx, cfg)
+		}
+		if err != nil {
 			return out, err
 		}
 	}
@@ -40,14 +50,8 @@ func (in *invocation) follow(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	client, running := daemon.Dial(ctx, cfg)
-	if !running {
-		if client, err = daemon.Detach(ctx, cfg, true, nil); err != nil {
-			return err
-		}
-	}
-	in.client = client
-	return nil
+	in.client, err = daemon.Observe(ctx, cfg, true)
+	return err
 }
 
 // storedFairs is the user's current fair prices. It creates no home.

@@ -12,6 +12,7 @@ import (
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/fairtable"
 	"github.com/sf-engine/sf/internal/ops"
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/text"
 	"github.com/sf-engine/sf/market"
 )
@@ -30,6 +31,7 @@ func (in *invocation) fairCommands() *cobra.Command {
 		in.fairSetCommand(), in.fairImportCommand(),
 		define(in, command[[]ops.FairView]{
 			use: "list", short: "List fair prices",
+			access:   readsHome,
 			examples: []example{{"sf fair list", "See every fair price and when it lapses"}},
 			run: func(ctx context.Context, _ []string) ([]ops.FairView, error) {
 				return call(ctx, in, ops.FairList, ops.Nothing{})
@@ -38,6 +40,7 @@ func (in *invocation) fairCommands() *cobra.Command {
 		}),
 		define(in, command[engine.MarketRef]{
 			use: "rm MARKET", short: "Withdraw a fair price; what leans on it waits", args: cobra.ExactArgs(1),
+			access: movesOrders, undo: "sf fair set MARKET CENTS",
 			examples: []example{{"sf fair rm KXFEDCUT-JUN-CUT", "Stop measuring edge in a market"}},
 			run: func(ctx context.Context, args []string) (engine.MarketRef, error) {
 				return call(ctx, in, ops.FairRemove, args[0])
@@ -52,6 +55,7 @@ func (in *invocation) fairSetCommand() *cobra.Command {
 	var ttl market.Duration
 	return define(in, command[ops.FairView]{
 		use: "set MARKET CENTS", short: "Set a market's fair YES price", args: cobra.ExactArgs(2), flags: ttlFlag(&ttl),
+		access: movesOrders, undo: "sf fair rm MARKET",
 		long:     "When it lapses, the quotes and intents that lean on it wait.",
 		examples: []example{{"sf fair set KXFEDCUT-JUN-CUT 55 --ttl 6h", "Say that YES is worth 55 cents, for six hours"}},
 		run: func(ctx context.Context, args []string) (view ops.FairView, err error) {
@@ -73,6 +77,7 @@ func (in *invocation) fairImportCommand() *cobra.Command {
 	var ttl market.Duration
 	return define(in, command[[]ops.FairView]{
 		use: "import FILE", short: "Set fair prices from a table", args: cobra.ExactArgs(1), flags: ttlFlag(&ttl),
+		access: movesOrders.About(policy.Files), undo: "sf fair rm MARKET, for each",
 		long: "FILE is CSV, or - for standard input, with the columns market, price and optionally ttl.\n" +
 			"If any row is wrong, nothing is set.",
 		examples: []example{{"sf fair import prices.csv", "Load a spreadsheet of prices"}},

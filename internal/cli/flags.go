@@ -90,11 +90,13 @@ var (
 	moments   = valueKind[market.Time]{"time", parseMoment}
 )
 
+func now() market.Time { return market.At(time.Now()) }
+
 // parseMoment reads an RFC 3339 time, or a duration from now.
 func parseMoment(text string) (market.Time, error) {
 	var wait market.Duration
 	if wait.UnmarshalText([]byte(text)) == nil {
-		return market.At(time.Now().Add(wait.Std())), nil
+		return now().Add(wait.Std()), nil
 	}
 	moment, err := time.Parse(time.RFC3339, text)
 	if err != nil {

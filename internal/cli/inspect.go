@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/text"
 	"github.com/sf-engine/sf/market"
 )
@@ -27,6 +28,7 @@ func (in *invocation) inspectCommand() *cobra.Command {
 	var size market.Size
 	return define(in, command[inspection]{
 		use:      "inspect MARKET",
+		access:   readsMarkets.About(policy.Research),
 		short:    "Show a market's book with its rules, tick grid, fees and close time",
 		examples: []example{{"sf inspect MARKET", "read the terms before trading"}},
 		args:     cobra.ExactArgs(1),

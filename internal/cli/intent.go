@@ -12,6 +12,7 @@ import (
 	"github.com/sf-engine/sf/intents"
 	"github.com/sf-engine/sf/internal/app"
 	"github.com/sf-engine/sf/internal/ops"
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/text"
 	"github.com/sf-engine/sf/market"
 )
@@ -27,6 +28,7 @@ func (in *invocation) intentCommands() *cobra.Command {
 			example{"sf intent sell KXFEDCUT-JUN-CUT 10 --trigger trail:5 --yes", "Set a trailing stop"}),
 		define(in, command[[]engine.IntentView]{
 			use: "list", short: "List intents",
+			access:   readsHome,
 			examples: []example{{"sf intent list --all", "See every intent, and what each waits for"}},
 			flags: func(flags *pflag.FlagSet) {
 				flags.BoolVar(&listing.All, "all", false, "ended intents too")
@@ -38,13 +40,14 @@ func (in *invocation) intentCommands() *cobra.Command {
 			},
 			print: printIntents,
 		}),
-		in.intentByIDCommand("status", "Tell an intent's story", ops.IntentStatus),
-		in.intentByIDCommand("cancel", "End an intent, and cancel its order if it has one out", ops.IntentCancel))
+		in.intentByIDCommand("status", "Tell an intent's story", readsHome, ops.IntentStatus),
+		in.intentByIDCommand("cancel", "End an intent, and cancel its order if it has one out", trades, ops.IntentCancel))
 }
 
-func (in *invocation) intentByIDCommand(verb, short string, op ops.Op[string, engine.IntentView]) *cobra.Command {
+func (in *invocation) intentByIDCommand(verb, short string, access policy.Access, op ops.Op[string, engine.IntentView]) *cobra.Command {
 	return define(in, command[engine.IntentView]{
 		use: verb + " ID", short: short, args: cobra.ExactArgs(1),
+		access: access, undo: "Create the intent again.",
 		examples: []example{{"sf intent " + verb + " ID", short}},
 		flags:    idNamesLedger,
 		run: func(ctx context.Context, args []string) (engine.IntentView, error) {
@@ -74,6 +77,7 @@ func (in *invocation) intentCreateCommand(sell bool, short string, examples ...e
 	var yes bool
 	return define(in, command[engine.IntentView]{
 		use: market.Direction{Sell: sell}.Verb() + " MARKET QTY", short: short, args: cobra.ExactArgs(2), examples: examples,
+		access: trades, undo: "sf intent cancel ID; fills cannot be undone",
 		long: "The intent is stored, and fires while `sf runtime start` runs. It never trades more than QTY.\n" +
 			"A buy expires after 24 hours, and a sale at the market's close.",
 		flags: func(flags *pflag.FlagSet) {

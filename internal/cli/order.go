@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"reflect"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -40,10 +41,17 @@ func (r orderResult) MarshalJSON() ([]byte, error) {
 	if r.order != nil {
 		return json.Marshal(r.order)
 	}
-	return json.Marshal(struct {
-		DryRun bool `json:"dryRun"`
-		*ops.OrderPlan
-	}{true, r.plan})
+	return json.Marshal(dryRun{DryRun: true, OrderPlan: *r.plan})
+}
+
+type dryRun struct {
+	DryRun bool `json:"dryRun"`
+	ops.OrderPlan
+}
+
+// Shapes is for the manifest.
+func (orderResult) Shapes() []reflect.Type {
+	return []reflect.Type{reflect.TypeFor[engine.OrderView](), reflect.TypeFor[dryRun]()}
 }
 
 // dealFlags adds the flags that orders and intents share.
@@ -66,6 +74,7 @@ func (in *invocation) orderCommand(sell bool, short string, examples ...example)
 	var atMarket, yes bool
 	return define(in, command[orderResult]{
 		use: market.Direction{Sell: sell}.Verb() + " MARKET QTY", short: short, args: cobra.ExactArgs(2), examples: examples,
+		access: trades, undo: "sf cancel ID while it rests; fills cannot be undone",
 		long: "Exit status 6 means that the order's outcome is unknown: do not send it again.",
 		flags: func(flags *pflag.FlagSet) {
 			dealFlags(flags, &order.Deal, "limit, in the chosen side's terms")
@@ -154,6 +163,7 @@ func (in *invocation) cancelCommand() *cobra.Command {
 	var all bool
 	return define(in, command[ops.Cancelled]{
 		use: "cancel [ID]", short: "Cancel an order, or all of them", args: cobra.MaximumNArgs(1),
+		access: trades, undo: "Place the order again; its place in the queue is lost.",
 		long: "ID is a prefix of our id for the order, or of the venue's. Cancelling a quote's order pauses the quote,\n" +
 			"and cancelling an intent's order ends the intent.",
 		examples: []example{{"sf cancel --all", "Cancel every order that sf has made"}},

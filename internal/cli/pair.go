@@ -18,6 +18,7 @@ func (in *invocation) pairCommands() *cobra.Command {
 	return group("pair", "Declare two markets to be the same question",
 		define(in, command[ops.PairView]{
 			use: "add A B", short: "Declare a pair", args: cobra.ExactArgs(2),
+			access: movesOrders, undo: "sf pair rm MARKET",
 			long:     "Read both markets' rules first: two that settle differently are not a hedge.",
 			examples: []example{{"sf pair add KXFEDCUT-JUN-CUT fed-cuts-rates-in-june", "Measure the gap between two venues"}},
 			flags:    func(flags *pflag.FlagSet) { flags.BoolVar(&inverse, "inverse", false, "YES on A is NO on B") },
@@ -28,6 +29,7 @@ func (in *invocation) pairCommands() *cobra.Command {
 		}),
 		define(in, command[[]ops.PairView]{
 			use: "list", short: "List pairs",
+			access:   readsHome,
 			examples: []example{{"sf pair list", "See the declared pairs"}},
 			run: func(ctx context.Context, _ []string) ([]ops.PairView, error) {
 				return call(ctx, in, ops.PairList, ops.Nothing{})
@@ -35,7 +37,8 @@ func (in *invocation) pairCommands() *cobra.Command {
 			print: printPairs,
 		}),
 		define(in, command[ops.PairView]{
-			use: "rm MARKET", short: "Remove the pair that a market is in", args: cobra.RangeArgs(1, 2),
+			use: "rm MARKET [B]", short: "Remove the pair that a market is in", args: cobra.RangeArgs(1, 2),
+			access: movesOrders, undo: "sf pair add A B",
 			examples: []example{{"sf pair rm KXFEDCUT-JUN-CUT", "Part two markets"}},
 			run: func(ctx context.Context, args []string) (ops.PairView, error) {
 				return call(ctx, in, ops.PairRemove, args)

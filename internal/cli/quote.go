@@ -25,6 +25,7 @@ func (in *invocation) quoteCreateCommand() *cobra.Command {
 	settings := newQuoteFlags(quoteengine.Defaults())
 	return define(in, command[engine.QuoteView]{
 		use: "create MARKET", short: "Make a market", args: cobra.ExactArgs(1),
+		access: trades, undo: "sf quote cancel ID; fills cannot be undone",
 		long: "The quote is stored, and rests post-only orders while `sf quoteengine start` runs.",
 		examples: []example{
 			{"sf quote create fed-cuts-rates-in-june --paper", "Practise with the defaults"},
@@ -80,6 +81,7 @@ func (in *invocation) quoteListCommand() *cobra.Command {
 	var listing ops.Listing
 	return define(in, command[[]engine.QuoteView]{
 		use: "list", short: "List quotes, their orders and their results",
+		access:   readsHome,
 		examples: []example{{"sf quote list", "See each quote, and why a side is absent"}},
 		flags: func(flags *pflag.FlagSet) {
 			flags.BoolVar(&listing.Paper, "paper", false, "only paper quotes")
@@ -97,6 +99,7 @@ func (in *invocation) quoteUpdateCommand() *cobra.Command {
 	changes := newQuoteFlags(quoteengine.Defaults())
 	return define(in, command[engine.QuoteView]{
 		use: "update ID", short: "Change a quote's settings", args: cobra.ExactArgs(1),
+		access: trades, undo: "sf quote update ID, with the old settings",
 		long:     "Only the flags that are given change. An order that is still wanted keeps its place in the queue.",
 		examples: []example{{"sf quote update ID --spread 6", "Widen a quote"}},
 		flags: func(flags *pflag.FlagSet) {
@@ -131,6 +134,7 @@ func (in *invocation) quoteResumeCommand() *cobra.Command {
 	var yes bool
 	return define(in, command[engine.QuoteView]{
 		use: "resume ID", short: "Resume a paused or stopped quote", args: cobra.ExactArgs(1),
+		access: trades, undo: "sf quote pause ID",
 		long:     "After a stop-loss, the whole of that loss is allowed again.",
 		examples: []example{{"sf quote resume ID", "Put a quote back to work"}},
 		flags:    func(flags *pflag.FlagSet) { yesFlag(flags, &yes) },
@@ -154,6 +158,7 @@ func (in *invocation) quoteResumeCommand() *cobra.Command {
 func (in *invocation) quoteEndCommand(verb, short string, op ops.Op[string, engine.QuoteView]) *cobra.Command {
 	return define(in, command[engine.QuoteView]{
 		use: verb + " ID", short: short, args: cobra.ExactArgs(1),
+		access: trades, undo: "sf quote resume ID if it is paused, or else sf quote create",
 		examples: []example{{"sf quote " + verb + " ID", short}},
 		flags:    idNamesLedger,
 		run: func(ctx context.Context, args []string) (engine.QuoteView, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/internal/capture"
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/text"
 	"github.com/sf-engine/sf/market"
 )
@@ -31,7 +32,8 @@ func (in *invocation) recordCommand() *cobra.Command {
 	var path string
 	var duration market.Duration
 	return define(in, command[recording]{
-		use:   "record MARKET... --out FILE",
+		use:    "record MARKET... --out FILE",
+		access: writesFile.About(policy.MarketData), stays: true, undo: "Delete the file.",
 		short: "Save markets' raw frames for replay",
 		long: `The capture also holds the markets' terms and our subscribe commands. It is NDJSON,
 compressed if FILE ends in .zst or .gz. An existing file is never replaced.`,

@@ -38,8 +38,9 @@ type replayFlags struct {
 func (in *invocation) replayCommand() *cobra.Command {
 	var f replayFlags
 	return define(in, command[replayed]{
-		use:   "replay FILE",
-		short: "Run a capture through the engine",
+		use:    "replay FILE",
+		access: readsCapture,
+		short:  "Run a capture through the engine",
 		long: `Prints the books and edges as they stand at its end. FILE is NDJSON, plain, gzip or
 zstd, or - for standard input. It needs no network and no key.`,
 		examples: []example{

@@ -25,12 +25,14 @@ func (in *invocation) riskCommands() []*cobra.Command {
 	var yes bool
 	risk := define(in, command[ops.RiskReport]{
 		use: "risk", short: "Show the risk limits and their use",
+		access:   readsHome,
 		examples: []example{{"sf risk", "See how much room is left"}},
 		flags:    func(flags *pflag.FlagSet) { paperFlag(flags, &scope.Paper) },
 		run:      reading(in, ops.Risk, &scope, &scope.Paper), print: printRisk,
 	})
 	risk.AddCommand(define(in, command[ops.RiskReport]{
 		use: "set NAME VALUE", short: "Change a risk limit, at once and for good", args: cobra.ExactArgs(2),
+		access: movesOrders, undo: "sf risk set NAME VALUE, with the old value",
 		long:     "The limits are " + strings.Join(engine.LimitNames, ", ") + ".",
 		examples: []example{{"sf risk set maxOrderUsd 50", "Refuse any order that could cost over $50"}},
 		run: func(ctx context.Context, args []string) (ops.RiskReport, error) {
@@ -46,6 +48,7 @@ func (in *invocation) riskCommands() []*cobra.Command {
 		risk,
 		define(in, command[haltResult]{
 			use: "halt", short: "Cancel every order of ours, and block new risk until `sf resume`",
+			access: trades, undo: "sf resume",
 			long:     "It works with or without a daemon, and if the daemon hangs. Sales of what is held still go.",
 			examples: []example{{"sf halt", "Stop everything now"}},
 			run: func(ctx context.Context, _ []string) (haltResult, error) {
@@ -59,6 +62,7 @@ func (in *invocation) riskCommands() []*cobra.Command {
 		}),
 		define(in, command[engine.RiskView]{
 			use: "resume", short: "End a halt",
+			access: trades, undo: "sf halt",
 			examples: []example{{"sf resume --yes", "Let orders, quotes and intents trade again"}},
 			flags:    func(flags *pflag.FlagSet) { yesFlag(flags, &yes) },
 			run: func(ctx context.Context, _ []string) (view engine.RiskView, err error) {
@@ -100,8 +104,7 @@ func (in *invocation) halt(ctx context.Context) (ops.Cancelled, error) {
 	if _, err := call(probe, in, ops.RunningDuties, ops.Nothing{}); err != nil {
 		in.note("The home's engine did not answer (%s). Cancelling directly.", err)
 		_ = in.disconnect() // it is the one that has failed
-		if in.client, err = daemon.Detach(ctx, cfg, false, nil); err != nil {
-			in.client = nil
+		if in.client, err = daemon.Override(ctx, cfg); err != nil {
 			return ops.Cancelled{}, errors.Join(err, stored)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/text"
 	"github.com/sf-engine/sf/internal/venues"
 	"github.com/sf-engine/sf/market"
@@ -21,9 +22,10 @@ func (in *invocation) scanCommand() *cobra.Command {
 	var venue string
 	limit := count(25)
 	return define(in, command[[]feeds.Listing]{
-		use:   "scan WORDS...",
-		short: "Find open markets",
-		long:  "Lists the markets that match all the words, most traded first. It needs no key.",
+		use:    "scan WORDS...",
+		access: readsMarkets.About(policy.Research),
+		short:  "Find open markets",
+		long:   "Lists the markets that match all the words, most traded first. It needs no key.",
 		examples: []example{
 			{"sf scan fed rates", "search both venues"},
 			{"sf scan bitcoin --venue polymarket --limit 5", "the five most traded on one venue"},

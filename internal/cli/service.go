@@ -12,26 +12,28 @@ import (
 
 	"github.com/sf-engine/sf/internal/app"
 	"github.com/sf-engine/sf/internal/ops"
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/status"
 	"github.com/sf-engine/sf/internal/text"
 )
 
 func (in *invocation) quoteEngineCommands() *cobra.Command {
-	return in.serviceCommands(app.Quoting, "quotes", "Run the quotes", "Cancel every quote's orders, verify it, and stop quoting")
+	return in.serviceCommands(app.Quoting, trades, "quotes", "Run the quotes", "Cancel every quote's orders, verify it, and stop quoting")
 }
 
 func (in *invocation) runtimeCommands() *cobra.Command {
-	return in.serviceCommands(app.Intents, "intents", "Run the intents", "Stop firing intents, and wait for their orders in flight")
+	return in.serviceCommands(app.Intents, runs, "intents", "Run the intents", "Stop firing intents, and wait for their orders in flight")
 }
 
 // serviceCommands is start, status and stop for one of the daemon's services.
-func (in *invocation) serviceCommands(service app.Service, duties, short, stopping string) *cobra.Command {
+func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Access, duties, short, stopping string) *cobra.Command {
 	name := "sf " + string(service)
 	start := startOptions{service: service}
 	printStatus := func(w io.Writer, s status.Status) { printServiceStatus(w, service, &s) }
 	return group(string(service), short,
 		define(in, command[status.Status]{
 			use: "start", short: "Start working on the stored " + duties,
+			access: runs, stays: true, undo: name + " stop",
 			long: "In a terminal it shows a live view; piped, it logs lines. Quotes and intents share one daemon,\n" +
 				"which ends when both are off. Ctrl-C stops it cleanly.",
 			examples: []example{
@@ -51,6 +53,7 @@ func (in *invocation) serviceCommands(service app.Service, duties, short, stoppi
 		}),
 		define(in, command[status.Status]{
 			use: "status", short: "Show whether it runs, and how it is doing",
+			access:   readsHome.About(policy.Diagnostic),
 			examples: []example{{name + " status", "Check on it"}},
 			run: func(ctx context.Context, _ []string) (status.Status, error) {
 				return call(ctx, in, ops.Status, service)
@@ -59,6 +62,7 @@ func (in *invocation) serviceCommands(service app.Service, duties, short, stoppi
 		}),
 		define(in, command[status.Status]{
 			use: "stop", short: stopping,
+			access: stopAccess, undo: name + " start",
 			long:     "It fails, naming them, if any orders may remain.",
 			examples: []example{{name + " stop", "Stop it cleanly"}},
 			run:      func(ctx context.Context, _ []string) (status.Status, error) { return in.stop(ctx, service) },

@@ -16,6 +16,7 @@ import (
 	"github.com/sf-engine/sf/internal/daemon"
 	"github.com/sf-engine/sf/internal/fault"
 	"github.com/sf-engine/sf/internal/ops"
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/text"
 	"github.com/sf-engine/sf/internal/venues"
 	"github.com/sf-engine/sf/market"
@@ -42,6 +43,7 @@ func (in *invocation) setupCommand() *cobra.Command {
 	var c setupChoices
 	return define(in, command[setupReport]{
 		use: "setup", short: "Set up keys, check them, and enable trading",
+		access: movesOrders.About(policy.Files), undo: "sf setup --disable-trading", accessNow: c.access,
 		long: "With no flags, in a terminal, it asks. Only the paths of keys are saved, never the keys.",
 		examples: []example{
 			{"sf setup --check", "Check the keys against the venues, without trading"},
@@ -94,8 +96,16 @@ func (in *invocation) setup(ctx context.Context, c *setupChoices) (report setupR
 	return report, err
 }
 
+// access makes a bare --check a read.
+func (c *setupChoices) access(declared policy.Access) policy.Access {
+	if c.check && !c.changesKeys() && !c.enable && !c.disable {
+		return readsAccount.About(policy.Diagnostic)
+	}
+	return declared
+}
+
 func (c *setupChoices) changesKeys() bool {
-	return c.encrypt || c.PolymarketSignatureType != nil ||
+	return c.encrypt || c.flags.Changed("polymarket-signature-type") ||
 		cmp.Or(c.KalshiKeyID, c.KalshiPrivateKeyPath, c.KalshiEnvironment, c.PolymarketPrivateKeyPath, c.PolymarketWalletAddress) != ""
 }
 

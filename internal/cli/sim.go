@@ -22,7 +22,8 @@ func (in *invocation) simCommand() *cobra.Command {
 	var options sim.Options
 	var markets count
 	return define(in, command[sim.Info]{
-		use:   "sim",
+		use:    "sim",
+		access: runs, stays: true, undo: "Stop the process.",
 		short: "Serve both venues on loopback, with funded accounts",
 		long: `It prints the environment that points sf at it, throwaway keys included, and runs
 until ctrl+c. docs/simulator.md lists its control routes and faults.`,

@@ -70,7 +70,9 @@ func (in *invocation) start(ctx context.Context, o *startOptions) (s status.Stat
 func (in *invocation) confirmStart(ctx context.Context, o *startOptions) error {
 	duties, err := call(ctx, in, ops.LiveDuties, o.service)
 	if err == nil && len(duties) > 0 {
-		err = in.confirmDuties(ctx, o.yes, duties)
+		if err = in.permit(ctx, trades, "sf "+string(o.service)+" stop"); err == nil {
+			err = in.confirmDuties(ctx, o.yes, duties)
+		}
 	}
 	return cmp.Or(err, in.disconnect(), in.unlockUnless(ctx, err != nil || len(duties) == 0))
 }
@@ -224,7 +226,7 @@ func awaitEnd(ctx context.Context, o *startOptions, d *daemon.Daemon, log *slog.
 		case <-ticker.C:
 			s, err := daemon.Call(ctx, d.Client, ops.Status, o.service)
 			if d.Remote() && (err != nil || !s.Running) {
-				return nil //nolint:nilerr // the daemon has gone, and speaks for itself
+				return nil // the daemon has gone, and speaks for itself
 			} else if !d.Remote() {
 				log.Info(summarise(&s))
 			}

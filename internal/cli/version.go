@@ -23,6 +23,7 @@ type buildVersion struct {
 func (in *invocation) versionCommand() *cobra.Command {
 	return define(in, command[buildVersion]{
 		use:      "version",
+		access:   diagnoses,
 		short:    "Print the version",
 		examples: []example{{"sf version", "what to quote in a bug report"}},
 		run:      func(context.Context, []string) (buildVersion, error) { return thisBuild(), nil },

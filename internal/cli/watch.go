@@ -24,7 +24,8 @@ func (in *invocation) watchCommand() *cobra.Command {
 	var duration market.Duration
 	var size market.Size
 	return define(in, command[sighting]{
-		use:   "watch MARKET...",
+		use:    "watch MARKET...",
+		access: readsMarkets, stays: true,
 		short: "Stream top of book, trades and edge",
 		long: `Edge is against the fair price that was stored when it started: see "sf fair".
 With --json each line has a "type": top, trade, edge, state or dropped.

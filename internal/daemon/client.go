@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net"
 	"net/http"
 	"time"
@@ -65,14 +64,31 @@ func Dial(ctx context.Context, cfg *config.Config) (*Client, bool) {
 	return remoteClient(cfg, found), ok
 }
 
-// Detach opens a private engine on what the store holds. It takes no lock and
-// stores nothing, so it works beside any other process.
-func Detach(ctx context.Context, cfg *config.Config, streaming bool, log *slog.Logger) (*Client, error) {
-	if err := cfg.EnsureHome(); err != nil {
+// Observe is Connect for a caller that only looks. If there is no daemon, its engine
+// takes no lock, and changes nothing in the store or at a venue.
+func Observe(ctx context.Context, cfg *config.Config, streaming bool) (*Client, error) {
+	if client, running := Dial(ctx, cfg); running {
+		return client, nil
+	}
+	return detach(ctx, app.Options{Config: cfg, Streaming: streaming, Passive: true})
+}
+
+// Override opens an engine beside whatever holds the home, to cancel orders when
+// that does not answer.
+func Override(ctx context.Context, cfg *config.Config) (*Client, error) {
+	return detach(ctx, app.Options{Config: cfg})
+}
+
+func detach(ctx context.Context, options app.Options) (*Client, error) {
+	if err := options.Config.EnsureHome(); err != nil {
 		return nil, err
 	}
-	a, err := app.Open(ctx, app.Options{Config: cfg, Log: log, Streaming: streaming, Detached: true})
-	return &Client{cfg: cfg, app: a}, err
+	options.Detached = true
+	a, err := app.Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Client{cfg: options.Config, app: a}, nil
 }
 
 func remoteClient(cfg *config.Config, at address) *Client {
@@ -82,6 +98,9 @@ func remoteClient(cfg *config.Config, at address) *Client {
 
 // Remote reports whether the engine is in another process.
 func (c *Client) Remote() bool { return c.app == nil }
+
+// Passive reports whether the engine is one that only looks.
+func (c *Client) Passive() bool { return c.app != nil && c.app.Passive }
 
 // Close lets go of the engine, and of the lock.
 func (c *Client) Close() error {
@@ -132,11 +151,12 @@ func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In
 	}
 	defer response.Body.Close()
 	var failure fault.Document
-	if response.StatusCode == http.StatusOK {
-		err = json.NewDecoder(response.Body).Decode(&out)
-	} else if json.NewDecoder(response.Body).Decode(&failure) == nil && failure.Error != nil {
+	switch reply := json.NewDecoder(response.Body); {
+	case response.StatusCode == http.StatusOK:
+		err = reply.Decode(&out)
+	case reply.Decode(&failure) == nil && failure.Error != nil:
 		return out, failure.Error
-	} else {
+	default:
 		err = errors.New(response.Status)
 	}
 	if err != nil {

@@ -3,6 +3,7 @@
 package fault
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 )
@@ -44,7 +45,9 @@ type Error struct {
 	Code    Code   `json:"code"`
 	Message string `json:"message"`
 	Hint    string `json:"hint"`
-	cause   error
+	// Approval is set on a refusal by policy: what a person needs in order to decide.
+	Approval json.RawMessage `json:"approval,omitempty"`
+	cause    error
 }
 
 // New formats a failure as fmt.Errorf does.
@@ -66,7 +69,7 @@ func (e *Error) Unwrap() error { return e.cause }
 func From(err error) *Error {
 	described := &Error{Code: Failed, Message: err.Error(), cause: err}
 	if inner, ok := errors.AsType[*Error](err); ok {
-		described.Code, described.Hint = inner.Code, inner.Hint
+		described.Code, described.Hint, described.Approval = inner.Code, inner.Hint, inner.Approval
 	}
 	return described
 }

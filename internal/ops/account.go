@@ -78,8 +78,7 @@ var Fills = define("fills", Reads, func(ctx context.Context, a *app.App, l Listi
 	if err != nil {
 		return nil, err
 	}
-	_ = a.Save() // a store that cannot be written can still be read
-	records, err := a.Store.Fills(ctx, store.Filter{Mode: l.mode(), MarketID: marketID, Limit: l.Limit})
+	records, err := a.Fills(ctx, store.Filter{Mode: l.mode(), MarketID: marketID, Limit: l.Limit})
 	return app.Describe(a, records, (*engine.Engine).DescribeFill), err
 })
 

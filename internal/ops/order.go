@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/sf-engine/sf/engine"
@@ -121,11 +122,10 @@ func prepareToTrade(ctx context.Context, a *app.App, mode engine.Mode, m *market
 				return v == m.Venue || exit || e.Now().Sub(e.ReadAt(v)) < otherAccountAge
 			})
 		})
-		others := make(chan error, 1)
-		go func() { others <- a.Reconcile(ctx, 0, outdated...) }()
+		var others sync.WaitGroup
+		others.Go(func() { _ = a.Reconcile(ctx, 0, outdated...) }) // what is known of a venue that cannot be read still counts
 		err := a.Reconcile(ctx, 0, m.Venue)
-		<-others // what is known of a venue that cannot be read still counts
-		if err != nil {
+		if others.Wait(); err != nil {
 			return err
 		}
 	}

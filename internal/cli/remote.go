@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/sf-engine/sf/internal/config"
+	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/manifest"
+	"github.com/sf-engine/sf/internal/policy"
+)
+
+// proxy runs commands for a program that reaches us over MCP or HTTP, under a policy.
+// Each call is an invocation of its own, with no terminal.
+type proxy struct {
+	parent *invocation
+	cfg    *config.Config // nil to read the settings afresh for each call
+	policy policy.Policy
+
+	callable, offered []manifest.Entry
+}
+
+func (in *invocation) newProxy(p policy.Policy, cfg *config.Config) *proxy {
+	uncallable := func(e manifest.Entry) bool { return !e.Callable() }
+	return &proxy{
+		parent: in, cfg: cfg, policy: p,
+		callable: slices.DeleteFunc(in.manifest(policy.Policy{}), uncallable), offered: slices.DeleteFunc(in.manifest(p), uncallable),
+	}
+}
+
+// Commands lists those that the policy permits.
+func (p *proxy) Commands() []manifest.Entry { return p.offered }
+
+// Call returns what a command prints under --json, what it says beside that, and its exit status.
+func (p *proxy) Call(ctx context.Context, name string, input json.RawMessage) (result []byte, notes string, exitStatus int) {
+	var stdout, stderr bytes.Buffer
+	in := &invocation{stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr, getenv: p.parent.getenv, json: true}
+	in.inherited, in.traceFile = p.policy, p.parent.traceFile
+	if p.cfg != nil {
+		in.loaded = new(*p.cfg)
+	}
+	if line, err := p.commandLine(name, input); err != nil {
+		exitStatus = in.fail(fault.From(err))
+	} else {
+		exitStatus = in.run(ctx, line)
+	}
+	return stdout.Bytes(), strings.TrimSpace(stderr.String()), exitStatus
+}
+
+func (p *proxy) commandLine(name string, text json.RawMessage) ([]string, error) {
+	i := slices.IndexFunc(p.callable, func(e manifest.Entry) bool { return e.Name == name })
+	if i < 0 {
+		return nil, fault.New(fault.Usage, "there is no command %.60q that can be called", name)
+	}
+	var input manifest.Input
+	if len(bytes.TrimSpace(text)) > 0 && json.Unmarshal(text, &input) != nil {
+		return nil, fault.New(fault.Usage, "the input is not a JSON object")
+	}
+	line, err := p.callable[i].CommandLine(input)
+	if err != nil {
+		return nil, fault.New(fault.Usage, "%w", err).WithHint("See `sf describe %s`.", name)
+	}
+	return line, nil
+}
