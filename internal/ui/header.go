@@ -43,42 +43,58 @@ func (s *scene) mode() string {
 	switch {
 	case s.Demo:
 		return badge.paint(" DEMO ")
-	case s.quotesLive():
+	case s.trades(false):
 		return alarm.paint(" LIVE ")
-	case len(s.Quotes) > 0:
+	case s.trades(true):
 		return badge.paint(" PAPER ")
 	}
 	return badge.paint(" IDLE ")
 }
 
-func (s *scene) quotesLive() bool {
-	return slices.ContainsFunc(s.Quotes, func(q engine.QuoteView) bool { return !q.Paper })
+// trades reports whether there is a quote or an intent on paper, or a live one.
+func (s *scene) trades(paper bool) bool {
+	return slices.ContainsFunc(s.Quotes, func(q engine.QuoteView) bool { return q.Paper == paper }) ||
+		slices.ContainsFunc(s.Intents, func(it engine.IntentView) bool { return it.Paper == paper })
 }
 
-func (s *scene) mixesModes() bool {
-	return s.quotesLive() && slices.ContainsFunc(s.Quotes, func(q engine.QuoteView) bool { return q.Paper })
-}
+func (s *scene) mixesModes() bool { return s.trades(false) && s.trades(true) }
 
 // profits never adds paper money to real money.
 func (s *scene) profits() string {
-	if s.mixesModes() {
-		return faint.paint("paper ") + s.profit(true) + faint.paint("  P&L ") + s.profit(false)
+	live, paper := s.totals(false), s.totals(true)
+	switch {
+	case len(paper) == 0:
+		return faint.paint("P&L ") + sum(live)
+	case len(live) == 0 && !s.trades(false):
+		return faint.paint("P&L ") + sum(paper)
 	}
-	return faint.paint("P&L ") + s.profit(!s.quotesLive())
+	return faint.paint("paper ") + sum(paper) + faint.paint("  P&L ") + sum(live)
 }
 
-func (s *scene) profit(paper bool) string {
-	var total market.Cash
+// totals is the profit of each quote or, with none, of each open position.
+func (s *scene) totals(paper bool) (totals []*market.Cash) {
 	for _, q := range s.Quotes {
-		if q.Paper != paper {
-			continue
+		if q.Paper == paper {
+			totals = append(totals, q.Total)
 		}
-		if q.Total == nil {
+	}
+	for _, p := range s.Positions {
+		if p.Paper == paper && len(s.Quotes) == 0 {
+			totals = append(totals, p.Total)
+		}
+	}
+	return totals
+}
+
+func sum(totals []*market.Cash) string {
+	var all market.Cash
+	for _, total := range totals {
+		if total == nil {
 			return profit(nil).String()
 		}
-		total += *q.Total
+		all += *total
 	}
-	return profit(&total).String()
+	return profit(&all).String()
 }
 
 func (s *scene) health(width int) string {

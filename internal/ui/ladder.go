@@ -25,54 +25,99 @@ const (
 	stackedDepth = 4
 )
 
-// ladders draws as many quotes as fit in three fifths of the height, and says how many.
-func (s *scene) ladders(width, height int) (lines []string, shown int) {
-	height = height * 3 / 5
-	if len(s.Quotes) == 0 || width < narrowestLadder || height < ladderFrame+2 {
+// ladders draws as many markets as fit in three fifths of the height, and says
+// how many quotes are among them.
+func (s *scene) ladders(width, height int) (lines []string, quotes int) {
+	all, height := s.everyLadder(), height*3/5
+	if len(all) == 0 || width < narrowestLadder || height < ladderFrame+2 {
 		return nil, 0
 	}
 	columns := (width + gutter) / (narrowestLadder + gutter)
-	rows := min(ceilDiv(len(s.Quotes), columns), max(1, height/(ladderFrame+2*stackedDepth)))
-	shown = min(len(s.Quotes), rows*columns)
+	rows := min(ceilDiv(len(all), columns), max(1, height/(ladderFrame+2*stackedDepth)))
+	shown := min(len(all), rows*columns)
 	columns = ceilDiv(shown, rows)
-	for quotes := range slices.Chunk(s.Quotes[:shown], columns) {
-		var ladders row
-		for i := range quotes {
-			ladders = append(ladders, s.ladderOf(&quotes[i]))
-		}
-		across := min((width+gutter)*len(quotes)/columns-gutter, widestLadder*len(quotes))
+	for ladders := range slices.Chunk(all[:shown], columns) {
+		across := min((width+gutter)*len(ladders)/columns-gutter, widestLadder*len(ladders))
 		depth := (min(height/rows, ladders.height()) - ladderFrame) / 2
 		lines = append(lines, ladders.draw(across, ladderFrame+2*max(depth, 1))...)
 	}
-	return lines, shown
+	return lines, min(shown, len(s.Quotes))
 }
 
 func ceilDiv(n, d int) int { return (n + d - 1) / d }
 
-// ladder is one quote in its market's book.
+// ladder is one market's book, with our quote and the levels of our intents.
 type ladder struct {
-	quote *engine.QuoteView
-	book  engine.BookView
-	place string
+	engine.MarketRef
+	quote    *engine.QuoteView // nil where there are only intents
+	book     engine.BookView
+	triggers [2][]trigger // by the side among whose prices they lie
+	place    string
+	// held and gain are its foot.
+	held string
+	gain *market.Cash
 }
 
-func (s *scene) ladderOf(q *engine.QuoteView) ladder {
-	l := ladder{quote: q, book: engine.BookView{State: book.Waiting}, place: string(q.Venue)}
-	if i := slices.IndexFunc(s.Books, func(b engine.BookView) bool { return b.MarketID == q.MarketID }); i >= 0 {
+// everyLadder has the quotes in order, and then the intents' other markets.
+func (s *scene) everyLadder() (all row) {
+	seen := map[string]bool{}
+	for i := range s.Quotes {
+		q := &s.Quotes[i]
+		l := s.ladderOf(q.MarketRef, q.Paper)
+		l.quote, l.gain = q, q.Total
+		l.held = plain.paint(position(q.Position)) + faint.paint(fmt.Sprintf("  fills %d", q.Fills))
+		all, seen[q.MarketID] = append(all, l), true
+	}
+	for _, it := range s.Intents {
+		if seen[it.MarketID] {
+			continue
+		}
+		l := s.ladderOf(it.MarketRef, it.Paper)
+		l.held, l.gain = plain.paint(position(0)), new(market.Cash(0))
+		if i := slices.IndexFunc(s.Positions, func(p engine.PositionView) bool { return p.In(it.MarketID) && p.Paper == it.Paper }); i >= 0 {
+			l.held, l.gain = plain.paint(position(s.Positions[i].Position)), s.Positions[i].Total
+		}
+		all, seen[it.MarketID] = append(all, l), true
+	}
+	return all
+}
+
+func (s *scene) ladderOf(ref engine.MarketRef, paper bool) ladder {
+	l := ladder{MarketRef: ref, book: engine.BookView{State: book.Waiting}, place: string(ref.Venue)}
+	if i := slices.IndexFunc(s.Books, func(b engine.BookView) bool { return b.In(ref.MarketID) }); i >= 0 {
 		l.book = s.Books[i]
 	}
-	if q.Paper && s.mixesModes() {
+	if paper && s.mixesModes() {
 		l.place += " paper"
 	}
+	for i := range s.Intents {
+		if it := &s.Intents[i]; it.In(ref.MarketID) && it.Level != nil {
+			price := it.Side.Price(*it.Level)
+			side := l.sideOf(price)
+			l.triggers[side] = append(l.triggers[side], trigger{price, deal(it)})
+		}
+	}
 	return l
+}
+
+// sideOf is the half of the ladder in which a price keeps the prices in order.
+func (l ladder) sideOf(price market.Price) market.Side {
+	asks := l.book.Asks
+	if l.quote != nil {
+		asks = slices.Concat(asks, l.quote.Asks)
+	}
+	if slices.ContainsFunc(asks, func(ask market.Level) bool { return price >= ask.Price }) {
+		return market.Ask
+	}
+	return market.Bid
 }
 
 func (ladder) height() int { return ladderFrame + 2*deepestLadder }
 
 func (l ladder) draw(width, height int) []string {
-	inner, depth, q := width-4, (height-ladderFrame)/2, l.quote
-	bids := rungs(market.Bid, l.book.Bids, q.Bids, depth)
-	asks := rungs(market.Ask, l.book.Asks, q.Asks, depth)
+	inner, depth, q := width-4, (height-ladderFrame)/2, cmp.Or(l.quote, &engine.QuoteView{})
+	bids := rungs(market.Bid, l.book.Bids, q.Bids, l.triggers[market.Bid], depth)
+	asks := rungs(market.Ask, l.book.Asks, q.Asks, l.triggers[market.Ask], depth)
 	var largest market.Size
 	for _, r := range slices.Concat(bids, asks) {
 		largest = max(largest, r.Size)
@@ -85,12 +130,11 @@ func (l ladder) draw(width, height int) []string {
 	slices.Reverse(above)
 	below := drawSide(market.Bid, bids, bidReason, largest, inner, depth)
 
-	lines := []string{border("╭", bold.paint(q.Name), faint.paint(l.place), "╮", width)}
-	for _, line := range slices.Concat([]string{faint.paint(q.Title)}, above, []string{l.middle()}, below) {
+	lines := []string{border("╭", bold.paint(l.Name), faint.paint(l.place), "╮", width)}
+	for _, line := range slices.Concat([]string{faint.paint(l.Title)}, above, []string{l.middle()}, below) {
 		lines = append(lines, faint.paint("│ ")+fit(line, inner)+faint.paint(" │"))
 	}
-	held := faint.paint("pos ") + plain.paint(position(q.Position)) + faint.paint(fmt.Sprintf("  fills %d", q.Fills))
-	return append(lines, border("╰", held, faint.paint("P&L ")+profit(q.Total).String(), "╯", width))
+	return append(lines, border("╰", faint.paint("pos ")+l.held, faint.paint("P&L ")+profit(l.gain).String(), "╯", width))
 }
 
 func position(size market.Size) string { return signed(nearest(size, market.Contract/100)) }
@@ -105,7 +149,7 @@ func border(start, left, right, end string, width int) string {
 func (l ladder) middle() string {
 	top := l.book.Liquidity
 	switch {
-	case l.quote.Status != engine.QuoteActive:
+	case l.quote != nil && l.quote.Status != engine.QuoteActive:
 		return warning.paint(because(string(l.quote.Status), l.quote.Reason))
 	case l.book.State != book.Live:
 		return warning.paint(because(l.book.State.String(), l.book.Reason))
@@ -121,61 +165,4 @@ func because(state, reason string) string {
 		return cmp.Or(reason, state)
 	}
 	return state + ": " + reason
-}
-
-// rung is a level of the book, with what we quote at its price.
-type rung struct {
-	market.Level
-	ours market.Size
-}
-
-// rungs merges a side with our orders on it, best first. Our best order is kept
-// in sight however deep it lies.
-func rungs(side market.Side, levels, orders []market.Level, depth int) []rung {
-	var merged []rung
-	for _, level := range levels {
-		merged = append(merged, rung{Level: level})
-	}
-	for _, order := range orders {
-		at, found := slices.BinarySearchFunc(merged, order.Price, func(r rung, p market.Price) int {
-			return cmp.Compare(p, r.Price) * int(side.Sign())
-		})
-		if !found {
-			merged = slices.Insert(merged, at, rung{Level: market.Level{Price: order.Price}})
-		}
-		merged[at].ours += order.Size
-	}
-	if best := slices.IndexFunc(merged, func(r rung) bool { return r.ours > 0 }); best >= depth {
-		merged[depth-1] = merged[best]
-	}
-	return merged[:min(depth, len(merged))]
-}
-
-// drawSide returns depth lines, best first. The last says why we do not quote, if we do not.
-func drawSide(side market.Side, rungs []rung, absence string, largest market.Size, width, depth int) []string {
-	const figures, marker = 14, 9
-	lines := make([]string, depth)
-	for i, r := range rungs {
-		price, size, mark := sideStyles[side], "", ""
-		if r.Size > 0 {
-			size = contracts(r.Size)
-		}
-		if r.ours > 0 {
-			price, mark = ours, " ◀ "+contracts(r.ours)
-		}
-		lines[i] = price.paint(fmt.Sprintf("%5s", r.Price)) + plain.paint(fmt.Sprintf(" %7s ", size)) +
-			sideStyles[side].paint(bar(r.Size, largest, width-figures-marker)) + ours.paint(mark)
-	}
-	if absence != "" {
-		lines[depth-1] = warning.paint("no " + side.String() + ": " + absence)
-	}
-	return lines
-}
-
-// bar is size's part of width, and at least one column of any size.
-func bar(size, largest market.Size, width int) string {
-	if size <= 0 {
-		return ""
-	}
-	return strings.Repeat("▆", int(market.MulDiv(int64(size), int64(max(width, 0)), int64(largest), market.Up)))
 }

@@ -53,10 +53,11 @@ func (s *scene) render(width, height int) string {
 	lines := s.header(width, height)
 	ladders, shown := s.ladders(width, height-len(lines))
 	lines = append(lines, ladders...)
-	tables := []panel{s.quoteTable(shown), row{s.edgeTable(), s.fillTable()}, s.eventTable()}
+	news := []panel{row{s.edgeTable(), s.fillTable()}}
 	if width < 2*narrowestLadder+gutter {
-		tables = []panel{s.quoteTable(shown), s.edgeTable(), s.fillTable(), s.eventTable()}
+		news = []panel{s.edgeTable(), s.fillTable()}
 	}
+	tables := slices.Concat([]panel{s.quoteTable(shown), s.intentTable()}, news, []panel{s.eventTable()})
 	lines = append(lines, stack(tables, width, height-len(lines))...)
 	lines = lines[:min(len(lines), height)]
 	for i, line := range lines {

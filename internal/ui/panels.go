@@ -17,7 +17,7 @@ func (s *scene) quoteTable(shown int) table {
 	t := table{counted: true, columns: []column{
 		{"Quotes", shortestName + 3}, {title: "bid"}, {title: "ask"}, {title: "pos"}, {title: "P&L"}, {"", 12},
 	}}
-	if len(s.Quotes) == 0 {
+	if len(s.Quotes) == 0 && (s.Quoting || !s.Runtime) {
 		t.empty = "none; add one with `sf quote create MARKET --paper`"
 	}
 	for _, q := range s.Quotes[shown:] {
@@ -57,6 +57,53 @@ func remark(q *engine.QuoteView) cell {
 	return cell{because("no bid", q.BidReason) + "; " + because("no ask", q.AskReason), warning}
 }
 
+func (s *scene) intentTable() table {
+	t := table{counted: true, unlisted: max(s.IntentCount-len(s.Intents), 0), columns: []column{
+		{"Intents", shortestName + 1}, {"deal", 16}, {"trigger", 10}, {title: "filled"}, {"market", 10}, {"status", 18},
+	}}
+	if s.Runtime && !s.Quoting {
+		t.empty = "none; add one with `sf intent buy MARKET QTY --trigger below:C --paper`"
+	}
+	for i := range s.Intents {
+		it := &s.Intents[i]
+		id := it.ID.Short()
+		if it.Paper && s.mixesModes() {
+			id += " paper"
+		}
+		t.rows = append(t.rows, []cell{
+			{id, faint}, {deal(it), sideStyles[sideOf(it.Trade)]}, {it.Trigger.String(), awaited},
+			{contracts(it.Filled), plain}, {it.Name, plain}, progressOf(it),
+		})
+	}
+	return t
+}
+
+func deal(it *engine.IntentView) string {
+	return fmt.Sprintf("%s %s %s", it.Action, contracts(it.Quantity), strings.ToUpper(it.Side.String()))
+}
+
+// sideOf is the side of the book on which a trade puts us, and so its colour.
+func sideOf(t engine.Trade) market.Side {
+	if t.Action == "buy" {
+		return t.Side.BuySide()
+	}
+	return t.Side.BuySide().Opposite()
+}
+
+func progressOf(it *engine.IntentView) cell {
+	tone := plain
+	switch it.Status {
+	case engine.IntentExecuting, engine.IntentFilled:
+		tone = ours
+	case engine.IntentPending:
+		tone = faint
+	case engine.IntentFailed:
+		tone = warning
+	default:
+	}
+	return cell{because(string(it.Status), it.Reason), tone}
+}
+
 func (s *scene) edgeTable() table {
 	t := table{counted: true, empty: "no fair price or pair has a live book", columns: []column{
 		{"Edges", shortestName}, {title: "buy"}, {title: "net"}, {title: "fair"}, {title: "mid"}, {title: "max size"}, {"book", 6},
@@ -83,12 +130,7 @@ func (s *scene) edgeTable() table {
 func (s *scene) fillTable() table {
 	t := table{empty: "none yet", columns: []column{{"Fills", shortestName}, {"", 20}, {title: "ago"}, {title: "fee"}}}
 	for _, f := range s.RecentFills {
-		// The colour is that of the side of the book on which we traded.
-		side := f.Side.BuySide()
-		if f.Action != "buy" {
-			side = side.Opposite()
-		}
-		trade := cell{fmt.Sprintf("%s %s %s @ %s", f.Action, contracts(f.Size), strings.ToUpper(f.Side.String()), cents(f.Price)), sideStyles[side]}
+		trade := cell{fmt.Sprintf("%s %s %s @ %s", f.Action, contracts(f.Size), strings.ToUpper(f.Side.String()), cents(f.Price)), sideStyles[sideOf(f.Trade)]}
 		if f.Status == market.Failed {
 			trade = cell{"failed: " + trade.words, warning}
 		}
@@ -102,12 +144,12 @@ func (s *scene) eventTable() table {
 	const longestName = 24 // what happened matters more than the end of a slug
 	t := table{columns: []column{{"Events", shortestName}, {title: "ago"}, {"", 18}}}
 	for _, e := range s.Events {
-		tone := warning
-		switch e.Kind {
-		case engine.Filled:
+		if e.Kind == engine.Filled {
 			continue
-		case engine.BookLive, engine.AccountReady, engine.Resumed, engine.PositionSettled:
-			tone = plain
+		}
+		tone := plain
+		if e.Kind.Troubling() {
+			tone = warning
 		}
 		t.rows = append(t.rows, []cell{{text.Cut(e.Name, longestName), plain}, {age(s.Now.Sub(e.Time)), faint}, {e.Text, tone}})
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/sf-engine/sf/edge"
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/feeds"
+	"github.com/sf-engine/sf/intents"
 	"github.com/sf-engine/sf/internal/runner"
 	"github.com/sf-engine/sf/market"
 )
@@ -62,9 +63,28 @@ func calmScene() *scene {
 	return s
 }
 
+// runtimeScene has intents and no quotes: a bracket in one market, and a NO stop in another.
+func runtimeScene() *scene {
+	s := calmScene()
+	s.Quotes, s.Edges, s.Runtime, s.IntentCount = nil, nil, true, 30
+	add := func(ref int, d market.Direction, kind intents.Kind, cents market.Price, status engine.IntentStatus, reason string) {
+		s.Intents = append(s.Intents, engine.IntentView{
+			ID: market.ID(len(s.Intents)+1) * 0x1e3779b97f4a7c15, MarketRef: refs[ref], Trade: engine.TradeOf(d), Paper: true, Status: status, Reason: reason,
+			Trigger: intents.Trigger{Kind: kind, Cents: cents * market.Cent}, Level: new(cents * market.Cent), Quantity: 50 * market.Contract,
+		})
+	}
+	add(0, market.Buying(market.Yes), intents.Below, 27, engine.IntentArmed, "waiting for its trigger")
+	add(0, market.Selling(market.Yes), intents.Above, 60, engine.IntentPending, "waiting for the intent before it")
+	add(1, market.Selling(market.No), intents.Below, 58, engine.IntentExecuting, "its order is pending")
+	s.Positions = []engine.PositionView{{MarketRef: refs[1], Paper: true, Position: -50 * market.Contract, Profit: engine.Profit{Total: new(-2 * market.Dollar)}}}
+	return s
+}
+
 // troubledScene has real money, and everything wrong at once for the given reason.
 func troubledScene(reason string) *scene {
 	s := calmScene()
+	s.Intents = runtimeScene().Intents[:1]
+	s.Intents[0].Reason = reason
 	s.failure = errors.New(reason)
 	s.Risk = []engine.RiskView{{Halted: true, Reason: reason}}
 	s.Feeds[1].Connected, s.Feeds[1].Reason = false, reason

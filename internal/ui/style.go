@@ -24,6 +24,7 @@ var (
 	bad     = style(ansi.NewStyle().ForegroundColor(ansi.Red))
 	warning = style(ansi.NewStyle().ForegroundColor(ansi.Yellow))
 	ours    = style(ansi.NewStyle().ForegroundColor(ansi.Cyan).Bold())
+	awaited = style(ansi.NewStyle().ForegroundColor(ansi.Magenta).Bold())
 	badge   = style(ansi.NewStyle().ForegroundColor(ansi.Cyan).Reverse(true).Bold())
 	alarm   = style(ansi.NewStyle().ForegroundColor(ansi.Red).Reverse(true).Bold())
 	heading = style(ansi.NewStyle().Bold().Underline(true))

@@ -32,6 +32,8 @@ type table struct {
 	empty string
 	// counted tables say how many rows did not fit.
 	counted bool
+	// unlisted is how many more there are than rows.
+	unlisted int
 }
 
 const columnGap = 2
@@ -53,8 +55,8 @@ func (t table) draw(width, height int) []string {
 	}
 	titles[0].style = heading
 	rows := t.rows[:min(len(t.rows), height-1)]
-	if t.counted && len(rows) < len(t.rows) {
-		titles[0].words += fmt.Sprintf(" %d of %d", len(rows), len(t.rows))
+	if all := len(t.rows) + t.unlisted; t.counted && len(rows) < all {
+		titles[0].words += fmt.Sprintf(" %d of %d", len(rows), all)
 	}
 	widths := t.widths(append([][]cell{titles}, rows...), width)
 	lines := []string{t.line(titles, widths, width, caption)}

@@ -30,6 +30,8 @@ func TestPictures(t *testing.T) {
 		{"calm", calmScene(), 160, 50},
 		{"calm", calmScene(), 40, 10},
 		{"troubled", troubledScene("something went wrong"), 80, 24},
+		{"runtime", runtimeScene(), 80, 24},
+		{"runtime", runtimeScene(), 160, 50},
 		{"idle", &scene{}, 80, 24},
 	} {
 		path := fmt.Sprintf("testdata/%s-%dx%d.txt", c.name, c.width, c.height)
@@ -48,7 +50,7 @@ func TestPictures(t *testing.T) {
 func TestNothingOverflowsOrEscapes(t *testing.T) {
 	ownStyle := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	hostile := troubledScene("\x1b[2J\x1b]0;x\a\r\n\u202e\x1b[8m" + strings.Repeat("長い", 40))
-	for _, s := range []*scene{calmScene(), hostile, {}} {
+	for _, s := range []*scene{calmScene(), runtimeScene(), hostile, {}} {
 		for _, width := range []int{0, 1, 2, 5, 17, 37, 38, 39, 77, 78, 80, 119, 160, 301} {
 			for _, height := range []int{0, 1, 2, 3, 5, 11, 12, 17, 24, 50} {
 				picture := s.render(width, height)
