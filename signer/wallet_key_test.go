@@ -11,6 +11,7 @@ import (
 	"time"
 
 	gethstore "github.com/ethereum/go-ethereum/accounts/keystore"
+	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -124,7 +125,7 @@ func TestWalletSecretsCannotBeShown(t *testing.T) {
 	}
 	shown.Write(must(json.Marshal(holder)))
 	slog.New(slog.NewTextHandler(&shown, nil)).Info("", "holder", holder, "key", key)
-	for _, secret := range []string{walletHex, fmt.Sprint(key.private().D), "the-key", "the-passphrase", "c2VjcmV0", "secret-bytes"} {
+	for _, secret := range []string{walletHex, common.HexToHash(walletHex).Big().String(), "the-key", "the-passphrase", "c2VjcmV0", "secret-bytes"} {
 		if strings.Contains(shown.String(), secret) {
 			t.Errorf("%s is in %s", secret, &shown)
 		}

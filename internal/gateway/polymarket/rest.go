@@ -20,11 +20,23 @@ const (
 
 // page is part of a list. The CLOB and the Data API put its cursor in different places.
 type page[Row any] struct {
-	Rows       []Row  `json:"data"`
-	Next       string `json:"next_cursor"`
-	Pagination struct {
+	Rows       []Row   `json:"data"`
+	Next       *string `json:"next_cursor"`
+	Pagination *struct {
 		Next string `json:"next_cursor"`
 	} `json:"pagination"`
+}
+
+// cursor also reports whether this is a page at all: some other reply must not
+// pass for an empty list.
+func (p *page[Row]) cursor() (next string, isPage bool) {
+	switch {
+	case p.Next != nil:
+		return *p.Next, true
+	case p.Pagination != nil:
+		return p.Pagination.Next, true
+	}
+	return "", p.Rows != nil
 }
 
 // readList follows a list to its end, passing each cursor as the named parameter.
@@ -35,7 +47,10 @@ func readList[Row any](ctx context.Context, api *feeds.REST, path string, query 
 			return nil, err
 		}
 		rows = append(rows, reply.Rows...)
-		next := reply.Next + reply.Pagination.Next
+		next, isPage := reply.cursor()
+		if !isPage {
+			return nil, fmt.Errorf("the reply to GET %s is not a list", path)
+		}
 		if next == "" || next == lastCursor {
 			return rows, nil
 		}

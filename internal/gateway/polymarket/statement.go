@@ -104,8 +104,9 @@ func (t *translator) fills(ctx context.Context, since market.Time) ([]market.Rep
 	if since == 0 {
 		return nil, nil
 	}
-	// The filter is in whole seconds, and may leave out its own.
-	after := strconv.FormatInt(t.g.clock.Theirs(since).Unix()-1, 10)
+	// The filter is in whole seconds, and the venue's clock is known only roughly.
+	const margin = 5 * time.Second
+	after := strconv.FormatInt(t.g.clock.Theirs(since).Add(-margin).Unix(), 10)
 	reports, err := listed(ctx, t.keys, "/data/trades", func() url.Values { return url.Values{"after": {after}} }, t.trade)
 	slices.SortStableFunc(reports, func(a, b market.Report) int { return cmp.Compare(a.Fill.Time, b.Fill.Time) })
 	return distinct(reports), err
