@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/sf-engine/sf/market"
@@ -15,6 +17,11 @@ type AccountRecord struct {
 	Horizon market.Time `json:"horizon"`
 	// Read is when the latest complete reading of the account began.
 	Read market.Time `json:"readAt"`
+	// Balances is the cash on each shard, as read at CashRead and moved by fills since.
+	Balances []market.Balance `json:"balances,omitempty"`
+	CashRead market.Time      `json:"cashReadAt"`
+	// Stopped is the venue's fatal refusal, until trading is resumed.
+	Stopped string `json:"stopped,omitempty"`
 }
 
 // account is one mode's dealings with one venue.
@@ -35,7 +42,6 @@ type account struct {
 	streamFault string
 	streamSince market.Time // when streaming last changed
 	synced      bool        // a statement begun since then has been merged
-	stopped     string      // the venue's fatal refusal
 	inquiry     inquiry
 
 	heartbeat task
@@ -66,7 +72,29 @@ func (e *Engine) accountAt(mode Mode, venue market.Venue) *account {
 	return a
 }
 
-func (a *account) saveTo(c *Changes) { c.Accounts = append(c.Accounts, a.AccountRecord) }
+func (a *account) saveTo(c *Changes) {
+	record := a.AccountRecord
+	record.Balances = a.balances()
+	c.Accounts = append(c.Accounts, record)
+}
+
+func (a *account) balances() []market.Balance {
+	balances := []market.Balance{}
+	for _, s := range a.shards {
+		balances = append(balances, market.Balance{Shard: s.index, Cash: s.cash})
+	}
+	slices.SortFunc(balances, func(x, y market.Balance) int { return x.Shard - y.Shard })
+	return balances
+}
+
+func (a *account) setBalances(balances []market.Balance) {
+	for _, s := range a.shards {
+		s.cash = 0
+	}
+	for _, b := range balances {
+		a.shard(b.Shard).cash = b.Cash
+	}
+}
 
 func (a *account) shard(index int) *shard {
 	for _, s := range a.shards {
@@ -129,8 +157,9 @@ func (e *Engine) OnStream(now market.Time, venue market.Venue, up bool, reason s
 
 // stop ends trading on a venue that will take no order, until Resume.
 func (a *account) stop(reason string) {
-	if a.stopped == "" {
-		a.stopped = reason
+	if a.Stopped == "" {
+		a.Stopped = reason
+		a.e.touch(a)
 		a.e.announce(Event{Kind: Halted, Mode: a.Mode}, nil, "trading on %s has stopped: %s", a.Venue, reason)
 		a.stir()
 	}
@@ -190,18 +219,18 @@ func (e *Engine) Accounts(mode Mode) []AccountView {
 		}
 		for _, s := range a.shards {
 			view.Committed += s.committed
-			if mode == Live {
-				view.Cash += s.cash
-				view.Shards = append(view.Shards, market.Balance{Shard: s.index, Cash: s.cash})
-			}
+			view.Cash += s.cash
 		}
 		if mode == Paper {
 			view.Cash = a.paperBalance()
+		} else {
+			view.Shards = a.balances()
 		}
 		a.orders.readyAt(0, e.now)
 		view.Tokens = a.orders.tokens / int64(time.Second)
 		views = append(views, view)
 	}
+	slices.SortFunc(views, func(a, b AccountView) int { return cmp.Compare(a.Venue, b.Venue) })
 	return views
 }
 

@@ -127,7 +127,10 @@ func (e *Engine) Resume(now market.Time) {
 			d.Drawdown = 0
 		}
 		for _, a := range d.accounts {
-			a.stopped = ""
+			if a.Stopped != "" {
+				a.Stopped = ""
+				e.touch(a)
+			}
 		}
 		e.touch(d)
 	}

@@ -29,6 +29,7 @@ type Engine struct {
 	now     market.Time
 	markets []*marketState // by market.Key
 	due     []*task
+	steps   uint32
 	actions []Action
 	journal journal
 	timers  timers

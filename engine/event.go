@@ -51,6 +51,7 @@ type Event struct {
 	// Subject is the order, quote or intent concerned.
 	Subject market.ID `json:"subject,omitempty"`
 	Text    string    `json:"text"`
+	Fill    *FillView `json:"fill,omitempty"`
 }
 
 // maxPendingEvents bounds the events waiting for TakeChanges. Later ones are

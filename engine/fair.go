@@ -36,7 +36,7 @@ func (e *Engine) RemoveFair(now market.Time, marketID string) error {
 	defer e.finish()
 	m := e.byID[marketID]
 	if m == nil || m.fair == nil {
-		return fmt.Errorf("fair price for %s: %w", marketID, ErrNotFound)
+		return fmt.Errorf("a fair price for that market: %w", ErrNotFound)
 	}
 	e.setFair(m, nil)
 	return nil

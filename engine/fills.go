@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/sf-engine/sf/market"
@@ -71,7 +72,7 @@ func (o *order) book(reported market.Fill) {
 	f.count(1)
 	o.claim(f)
 	s.ledgerChanged(true)
-	s.e.announce(Event{Kind: Filled, Mode: o.Mode, Subject: o.ID}, s.m, "%s", f.describe())
+	s.e.announce(Event{Kind: Filled, Mode: o.Mode, Subject: o.ID, Fill: new(s.e.DescribeFill(&f.Fill))}, s.m, "%s", f.describe())
 	f.advance(reported.Status)
 	s.settle()
 }
@@ -92,6 +93,7 @@ func (f *fill) count(sign int64) {
 		flow = f.Value
 	}
 	s.account.shard(s.m.terms.Shard).cash += market.Cash(sign) * (flow - f.Fee)
+	s.e.touchLightly(s.account)
 	f.countUndelivered(sign)
 }
 
@@ -180,13 +182,14 @@ func (f *fill) reverse() {
 	}
 	if o := f.order; o != nil {
 		o.Filled, o.Reversed = o.Filled-f.Size, o.Reversed+f.Size
+		o.Reason = cmp.Or(o.Reason, "a trade of it failed after matching")
 		o.Paid, o.Fees = o.Paid-f.Value, o.Fees-f.Fee
 		if o.owner != nil {
 			o.owner.orderFilled(o, &f.Fill)
 		}
 	}
 	s.ledgerChanged(true)
-	s.e.announce(Event{Kind: FillFailed, Mode: f.Mode, Subject: f.OrderID}, s.m, "a trade failed after matching and was reversed: %s", f.describe())
+	s.e.announce(Event{Kind: FillFailed, Mode: f.Mode, Subject: f.OrderID, Fill: new(s.e.DescribeFill(&f.Fill))}, s.m, "a trade failed after matching and was reversed: %s", f.describe())
 }
 
 func (a *account) remember(f *fill) {

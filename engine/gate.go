@@ -76,7 +76,7 @@ func (s *stake) checkState(exit bool) *RefusedError {
 	case s.difference.lasting:
 		return refuse(RuleDiffers, "%s", s.describeDifference())
 	case s.tally.counted == 0 && d.positions >= e.limits.MaxPositions:
-		return s.refuseShared("maxPositions", "%d markets are held, and maxPositions is %d", d.positions, e.limits.MaxPositions)
+		return s.refuseShared("maxPositions", "maxPositions is %d, and the markets held or being bought are %d", e.limits.MaxPositions, d.positions)
 	}
 	return nil
 }
@@ -92,8 +92,8 @@ func (d *desk) checkHalt() *RefusedError {
 // position, so it does not wait for the private stream.
 func (a *account) admit(exit bool) *RefusedError {
 	switch {
-	case a.stopped != "":
-		return refuse(RuleHalted, "trading on %s has stopped: %s", a.Venue, a.stopped)
+	case a.Stopped != "":
+		return refuse(RuleHalted, "trading on %s has stopped: %s", a.Venue, a.Stopped)
 	case !a.synced && a.inquiry.fault != "":
 		return refuse(RuleNotReady, "the %s account cannot be read: %s", a.Venue, a.inquiry.fault)
 	case !a.streaming && !exit && a.streamFault != "":

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -83,14 +84,14 @@ func (q *quote) hedge() {
 
 func (q *quote) hedgeBlocked(h *stake, r *market.Request) string {
 	best := h.m.tracker.Best(r.Side.Opposite())
-	switch retryAt := max(q.hedger.retryAt, h.retryAt); {
+	switch retryAt := q.hedger.retryAt; {
 	case !h.m.book.Live():
 		return "the paired market's book is not live"
 	case best == 0 || r.Side.Better(best, r.Price):
 		return "the paired market has moved past the worst price for the hedge"
 	case h.e.now < retryAt:
 		h.e.wakeBy(&q.task, retryAt)
-		return "the last hedge did not fill"
+		return "the last hedge did not fill (" + cmp.Or(q.hedger.last.Reason, "the book had moved") + "); the next goes at " + retryAt.String()
 	}
 	refused := h.admit(r)
 	if refused == nil {

@@ -138,7 +138,7 @@ func (k *stock) add(r market.Request, urgent bool) *order {
 
 // keep makes the stock one fresh order for each wanted request, and no others.
 func (k *stock) keep(wanted []market.Request) {
-	if k.stake.Mode == Paper || !k.stake.account.synced || !k.stake.e.liveAllowed || k.stake.account.stopped != "" {
+	if k.stake.Mode == Paper || !k.stake.account.synced || !k.stake.e.liveAllowed || k.stake.account.Stopped != "" {
 		wanted = nil
 	}
 	for _, r := range wanted {

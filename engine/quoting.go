@@ -65,6 +65,13 @@ func (q *quote) wantLadder() {
 		in.Pair = quoteengine.Paired{Market: p.other(s.m).terms, Book: p.other(s.m).book, Inverse: p.Inverse}
 	}
 	q.ladder.Want(&q.Settings, &in)
+	if open := q.Ledger.Net(); q.hedger.misses > 0 && open != 0 && q.Settings.Hedge {
+		adding := market.Bid
+		if open < 0 {
+			adding = market.Ask
+		}
+		q.ladder.Sides[adding].Withdraw("its last fill has not been hedged")
+	}
 	for side, until := range s.yieldUntil {
 		if s.e.now < until {
 			q.ladder.Sides[side].Withdraw("it is standing aside for another order of ours")

@@ -14,6 +14,9 @@ const (
 	inquiryGap = time.Second
 	// inquiryLimit is when a reading that has not come back is asked for again.
 	inquiryLimit = time.Minute
+	// cashLife is how long a balance is not read again. Kalshi allows one reading a
+	// second, and commands in a row would each wait for theirs.
+	cashLife = 1100 * time.Millisecond
 	// fillOverlap is how late a venue may list a fill. That much is read twice.
 	fillOverlap = 5 * time.Minute
 
@@ -72,7 +75,7 @@ func (a *account) inquire() {
 }
 
 func (a *account) questions() *market.Inquiry {
-	q := &market.Inquiry{Since: min(a.Horizon, a.forgetFills())}
+	q := &market.Inquiry{Since: min(a.Horizon, a.forgetFills()), KnowsCash: a.e.now.Sub(a.CashRead) < cashLife}
 	for _, s := range a.stakes {
 		if !s.Flat() || len(s.orders) > 0 {
 			q.Markets = append(q.Markets, s.m.terms)
@@ -95,6 +98,13 @@ func (e *Engine) Reconcile(now market.Time, venue market.Venue) {
 		a.inquireBy(e.now)
 	}
 	e.finish()
+}
+
+// ForgetCash makes the next reading of each live account include its balance.
+func (e *Engine) ForgetCash() {
+	for _, a := range e.desks[Live].accounts {
+		a.CashRead = 0
+	}
 }
 
 // OnStatementFailed says that an account could not be read. It is tried again.
@@ -134,11 +144,9 @@ func (e *Engine) OnStatement(now market.Time, venue market.Venue, st *market.Sta
 			}
 		}
 	}
-	for _, s := range a.shards {
-		s.cash = 0
-	}
-	for _, b := range st.Balances {
-		a.shard(b.Shard).cash = b.Cash
+	if st.Balances != nil {
+		a.setBalances(st.Balances)
+		a.CashRead = e.now
 	}
 	a.merged(st)
 }
@@ -232,6 +240,9 @@ func (s *stake) compare(venue market.Holding, began market.Time) {
 	case d.since == 0 || d.ours != s.Held:
 		// A ledger that has moved since is compared afresh: the venue may only be behind.
 		*d = difference{venue: venue, ours: s.Held, since: began, lasting: d.lasting}
+		if venue.Held == [2]market.Size{} {
+			s.e.askFeed(Refresh, s.m) // it may have settled unheard
+		}
 		s.account.inquireBy(began.Add(missGap))
 	case d.lasting:
 		d.venue = venue

@@ -24,7 +24,9 @@ func (e *Engine) Restore(now market.Time, records *Records) error {
 		e.wake(&e.desks[r.Mode].task)
 	}
 	for _, r := range records.Accounts {
-		e.accountAt(r.Mode, r.Venue).AccountRecord = r
+		a := e.accountAt(r.Mode, r.Venue)
+		a.AccountRecord = r
+		a.setBalances(r.Balances)
 	}
 	for _, r := range records.Positions {
 		s, err := e.stakeAt(r.Place)

@@ -122,7 +122,7 @@ func (s *stake) recount() {
 		}
 		if !o.Sell {
 			t.committed += o.Direction.Value(o.Price, size)
-			if o.State != Open && !o.PostOnly {
+			if !o.Guarded { // quotes come off when the limit is reached
 				t.counted = 1
 			}
 		}
@@ -152,6 +152,11 @@ func (s *stake) sellable(o market.Outcome) market.Size {
 func (s *stake) stir() {
 	if s.quote != nil {
 		s.e.wake(&s.quote.task)
+	}
+	if s.m.pair != nil {
+		if other := s.m.pair.other(s.m).stakes[s.Mode]; other != nil && other.quote != nil {
+			other.quote.pairMoved()
+		}
 	}
 	if s.intents != nil {
 		s.wakeParked()

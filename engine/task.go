@@ -14,6 +14,8 @@ type task struct {
 	at     market.Time
 	serial uint64 // orders timers that share a time
 	slot   int    // one more than its place in the heap; zero if it is not there
+	step   uint32 // the latest in which it ran,
+	runs   uint8  // and how often
 	due    bool
 	queued bool // in a lane, for rate budget
 }
@@ -54,11 +56,24 @@ func (e *Engine) unschedule(t *task) {
 	}
 }
 
+// maxRuns bounds how often a task runs in one step. It then waits for the next, so
+// that tasks which keep waking each other cannot hold up ticks and cancels.
+const maxRuns = 32
+
 // finish ends a step.
 func (e *Engine) finish() {
+	e.steps++
 	for i := 0; i < len(e.due); i++ { //nolint:intrange // tasks wake others
 		t := e.due[i]
 		e.due[i], t.due = nil, false
+		if t.step != e.steps {
+			t.step, t.runs = e.steps, 0
+		}
+		if t.runs == maxRuns {
+			e.wakeNext(t)
+			continue
+		}
+		t.runs++
 		t.run()
 	}
 	e.due = e.due[:0]

@@ -62,6 +62,9 @@ func (e *Engine) tendMarket(m *marketState) {
 func (e *Engine) setWatched(m *marketState, watched bool) {
 	m.watched = watched
 	if watched {
+		if m.traded() && m.fetched < e.now.Add(-time.Second) {
+			m.watchdog.refreshed = 0 // it may have paused or settled while nothing listened
+		}
 		e.askFeed(Watch, m)
 		return
 	}
@@ -138,6 +141,8 @@ func (e *Engine) superviseTerms(m *marketState) {
 		life = tradedTermsLife / 5
 	case m.terms.Status == market.Paused || !m.terms.Fees.Known || m.traded() && m.fetched < m.watchdog.refreshed:
 		life = blockedTermsLife
+	case !m.terms.ClosesOnTime && m.stakes[Live] != nil && len(m.stakes[Live].orders) > 0:
+		life = blockedTermsLife // such a venue does not announce a pause
 	case m.traded():
 		life = tradedTermsLife
 	}

@@ -1,6 +1,11 @@
 package market
 
-import "time"
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+)
 
 // Duration is a time.Duration that reads and writes as "1m30s" in JSON.
 type Duration time.Duration
@@ -13,9 +18,17 @@ func (d Duration) String() string { return d.Std().String() }
 // MarshalText writes d as time.Duration prints.
 func (d Duration) MarshalText() ([]byte, error) { return []byte(d.String()), nil }
 
-// UnmarshalText reads what time.ParseDuration does.
+// UnmarshalText reads what time.ParseDuration does, or a whole number of days: "7d".
 func (d *Duration) UnmarshalText(text []byte) error {
-	std, err := time.ParseDuration(string(text))
-	*d = Duration(std)
-	return err
+	spelled := string(text)
+	if number, inDays := strings.CutSuffix(spelled, "d"); inDays {
+		if days, err := strconv.ParseInt(number, 10, 32); err == nil {
+			spelled = strconv.FormatInt(24*days, 10) + "h"
+		}
+	}
+	std, err := time.ParseDuration(spelled)
+	if *d = Duration(std); err != nil {
+		return fmt.Errorf("%.40q is not a duration; write it like 500ms, 90s, 6h or 7d", text)
+	}
+	return nil
 }

@@ -83,6 +83,8 @@ type Inquiry struct {
 	Since Time
 	// Orders must each be reported if the venue has any trace of them.
 	Orders []Lookup
+	// KnowsCash lets a venue whose balance is slow to read leave Statement.Balances nil.
+	KnowsCash bool
 	// Markets are those in which the ledger has a holding or an order.
 	Markets []*Market
 }

@@ -47,6 +47,10 @@ func (l *Ladder) Diff(s *Settings, m *market.Market, resting [2][]*Resting) Miss
 
 func (l *Side) match(side market.Side, threshold market.Price, grid market.Grid, resting []*Resting, missing *[MaxLayers]bool) {
 	rungs := l.Rungs()
+	if l.remnant.Size > 0 {
+		rungs = append(rungs, l.remnant)
+		defer func() { missing[l.count] = false }()
+	}
 	for layer := range rungs {
 		missing[layer] = true
 	}
@@ -72,7 +76,7 @@ func (l *Side) match(side market.Side, threshold market.Price, grid market.Grid,
 	// Each rung still missing can leave one order behind it standing in.
 	for layer, rung := range rungs {
 		for _, r := range resting {
-			if r.Verdict == Pull && side.Better(rung.Price, r.Price) && serves(r, layer) {
+			if r.Verdict == Pull && layer < l.count && side.Better(rung.Price, r.Price) && serves(r, layer) {
 				r.Verdict = Replace
 				break
 			}
@@ -91,7 +95,7 @@ func (l *Ladder) clearOpposite(side market.Side, m *market.Market, opposite []*R
 			apart := (r.Price - rung.Price).Cents() * market.Cents(side.Sign())
 			fees := m.Fees.PerContract(m.Fees.Maker, r.Price) + m.Fees.PerContract(m.Fees.Maker, rung.Price)
 			if r.Verdict == Keep && apart < max(fees, 1) && r.Price != l.Sides[side.Opposite()].rungs[r.Layer].Price {
-				r.Verdict, missing[side.Opposite()][r.Layer] = Pull, true
+				r.Verdict, missing[side.Opposite()][r.Layer] = Pull, r.Layer < l.Sides[side.Opposite()].count
 			}
 		}
 		return

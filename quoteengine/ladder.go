@@ -58,6 +58,9 @@ type Rung struct {
 type Side struct {
 	rungs [MaxLayers]Rung
 	count int
+	// remnant is the next rung, if the limits leave it too small to place. What is left
+	// of an order may still rest there.
+	remnant Rung
 	// Room is how many contracts the limits allow this side to have working.
 	Room market.Size
 	// Absent says why there are no rungs.
@@ -68,7 +71,7 @@ type Side struct {
 func (l *Side) Rungs() []Rung { return l.rungs[:l.count] }
 
 // Withdraw empties the side, for a reason.
-func (l *Side) Withdraw(reason string) { l.count, l.Room, l.Absent = 0, 0, reason }
+func (l *Side) Withdraw(reason string) { l.count, l.remnant, l.Room, l.Absent = 0, Rung{}, 0, reason }
 
 // Ladder is what should be resting.
 type Ladder struct {
@@ -192,6 +195,7 @@ func (l *Side) build(s *Settings, in *Inputs, side market.Side, aim market.Cents
 		}
 		if rung.Size = in.Market.FloorSize(min(rung.Size, l.Room-total)); rung.Size < smallest {
 			l.stop("the position or exposure limit is reached")
+			l.remnant = rung
 			return
 		}
 		l.rungs[l.count] = rung

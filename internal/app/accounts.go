@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -50,6 +51,22 @@ func (a *App) openAccounts() store.Scopes {
 func (a *App) account(venue market.Venue) *account {
 	if i := slices.IndexFunc(a.accounts, func(live *account) bool { return live.venue == venue }); i >= 0 {
 		return a.accounts[i]
+	}
+	return nil
+}
+
+// CheckStranded fails if orders of ours may be resting on a venue whose keys are not
+// set up here, so that they could not have been cancelled.
+func (a *App) CheckStranded(ctx context.Context) error {
+	for _, venue := range venues.Names() {
+		if a.account(venue) != nil {
+			continue
+		}
+		if orders, err := a.Store.StrandedOrders(ctx, venue); err != nil {
+			return err
+		} else if len(orders) > 0 {
+			return fmt.Errorf("orders of ours may still be resting on %s (%d, such as %s): %w", venue, len(orders), orders[0].ID.Short(), venues.NoAccount(venue))
+		}
 	}
 	return nil
 }

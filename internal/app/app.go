@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"sync"
@@ -98,8 +99,11 @@ func (a *App) restore(ctx context.Context) error {
 		return err
 	}
 	// The limits come first, so that the stored losses are judged by them.
-	if err := a.applySettings(a.Config); err != nil {
-		return err
+	if a.applySettings(a.Config) != nil {
+		// Cancels must still work. Whatever can trade reloads the settings, and fails then.
+		a.Runner.Do(func(now market.Time, e *engine.Engine) {
+			e.SetLimits(now, engine.Limits{MaxDailyLoss: math.MaxInt64, MaxDrawdown: math.MaxInt64})
+		})
 	}
 	a.Runner.Do(func(now market.Time, e *engine.Engine) {
 		for _, venue := range venues.Names() {
@@ -122,6 +126,11 @@ func (a *App) Close() error {
 	ctx, cancel := context.WithTimeout(a.life, drainLimit)
 	defer cancel()
 	if !a.Passive {
+		// A limit that has just halted trading wants cancels, whatever the command was.
+		// Quotes are not waited for: the venues remove those.
+		_ = a.AwaitCancels(ctx, func(o *engine.OrderView) bool {
+			return o.Status == engine.StatusCancelling && o.Source != engine.ByQuote
+		})
 		_ = a.Runner.Await(ctx, (*engine.Engine).Drained) // what is left is stored, and recovered at the next start
 	}
 	a.end()

@@ -68,22 +68,28 @@ const (
 // NeedBooks makes the books of known markets current, as far as the venues allow.
 func (a *App) NeedBooks(ctx context.Context, ids ...string) error {
 	var keys []market.Key
-	var markets, outdated []*market.Market
-	View(a, func(e *engine.Engine) bool {
+	var markets []*market.Market
+	a.Runner.Read(func(e *engine.Engine) {
 		for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
 			if key, _ := e.Key(id); e.Market(id).Status != market.Settled {
 				keys, markets = append(keys, key), append(markets, e.Market(id))
-				if e.TermsAge(key) > readTermsLife {
-					outdated = append(outdated, e.Market(id))
-				}
 			}
 		}
-		return true
 	})
 	if a.Streaming {
 		return a.streamBooks(ctx, keys, markets)
 	}
-	return errors.Join(marketdata.LoadTerms(ctx, a.Runner, a.Venues, outdated), marketdata.LoadBooks(ctx, a.Runner, a.Venues, markets))
+	unread := marketdata.LoadBooks(ctx, a.Runner, a.Venues, markets)
+	outdated := View(a, func(e *engine.Engine) (outdated []*market.Market) {
+		for i, key := range keys {
+			// A book without a mid may be that of a market that has closed or settled.
+			if _, hasMid := e.Book(key).Mid(); e.TermsAge(key) > readTermsLife || !hasMid && e.TermsAge(key) > e.Now().Sub(a.started) {
+				outdated = append(outdated, markets[i])
+			}
+		}
+		return outdated
+	})
+	return errors.Join(unread, marketdata.LoadTerms(ctx, a.Runner, a.Venues, outdated))
 }
 
 func (a *App) streamBooks(ctx context.Context, keys []market.Key, markets []*market.Market) (err error) {

@@ -118,11 +118,11 @@ func (a *App) equip(duties []Duty) error {
 			}
 		}
 	}
-	if i := slices.IndexFunc(duties, func(d Duty) bool { return !d.Paper }); i >= 0 {
-		if err := a.RequireTrading(); err != nil {
-			return err
-		}
-	} else if View(a, func(e *engine.Engine) bool { return len(e.Orders(engine.Live)) == 0 }) {
+	paper := !slices.ContainsFunc(duties, func(d Duty) bool { return !d.Paper })
+	if err := a.RequireTrading(paper); err != nil {
+		return err
+	}
+	if paper && View(a, func(e *engine.Engine) bool { return len(e.Orders(engine.Live)) == 0 }) {
 		return nil
 	}
 	return a.ConnectAll()

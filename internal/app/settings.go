@@ -70,9 +70,10 @@ func (a *App) ReloadSettings() error {
 	return a.applySettings(cfg)
 }
 
-// RequireTrading returns an error unless live trading has been enabled.
-func (a *App) RequireTrading() error {
-	if err := a.ReloadSettings(); err != nil {
+// RequireTrading returns an error unless the limits can be read and, if it is not
+// for paper, live trading has been enabled.
+func (a *App) RequireTrading(paper bool) error {
+	if err := a.ReloadSettings(); err != nil || paper {
 		return err
 	}
 	a.settings.mu.Lock()

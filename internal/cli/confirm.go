@@ -89,7 +89,7 @@ func (in *invocation) prompt(ctx context.Context, prompt string, read func() str
 func (in *invocation) unlockUnless(ctx context.Context, paper bool) error {
 	cfg, err := in.config()
 	if err != nil || paper || !isTerminal(in.stdin) || !venues.NeedsPassphrase(cfg) {
-		return err
+		return nil //nolint:nilerr // broken settings are reported where they are needed
 	}
 	if _, running := daemon.Dial(ctx, cfg); running {
 		return nil

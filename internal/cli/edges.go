@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/sf-engine/sf/edge"
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/ops"
 	"github.com/sf-engine/sf/internal/policy"
@@ -21,7 +20,7 @@ import (
 const edgesRefresh = 250 * time.Millisecond
 
 func (in *invocation) edgesCommand() *cobra.Command {
-	query := ops.EdgeQuery{Size: edge.DefaultSize}
+	var query ops.EdgeQuery
 	var watch bool
 	return define(in, command[[]engine.EdgeView]{
 		use: "edges", short: "Rank fair prices and pairs by net edge",
@@ -32,7 +31,7 @@ func (in *invocation) edgesCommand() *cobra.Command {
 			{"sf edges --size 500 --min-edge 3", "Only edges of 3 cents or more on 500 contracts"},
 		},
 		flags: func(flags *pflag.FlagSet) {
-			flags.Var(sizes.of(&query.Size), "size", "contracts for which net edge is given")
+			edgeSizeFlag(flags, &query.Size)
 			flags.Var(offsets.optional(&query.MinEdge), "min-edge", "leave out net edges below this")
 			flags.BoolVar(&watch, "watch", false, "print again whenever the edges change")
 		},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/app"
+	"github.com/sf-engine/sf/internal/config"
 	"github.com/sf-engine/sf/internal/daemon"
 	"github.com/sf-engine/sf/internal/ops"
 )
@@ -19,20 +20,28 @@ func call[In, Out any](ctx context.Context, in *invocation, op ops.Op[In, Out], 
 		}
 	}
 	if in.client == nil {
-		cfg, err := in.config()
-		if err != nil {
-			return out, err
-		}
-		if in.policy.ReadOnly() && op.Effect == ops.Reads {
-			in.client, err = daemon.Observe(ctx, cfg, false)
-		} else {
-			in.client, err = daemon.Connect(ctx, cfg)
-		}
-		if err != nil {
+		if in.client, err = in.connect(ctx, op.Effect); err != nil {
 			return out, err
 		}
 	}
 	return daemon.Call(ctx, in.client, op, input)
+}
+
+func (in *invocation) connect(ctx context.Context, effect ops.Effect) (*daemon.Client, error) {
+	cfg, broken := in.config()
+	switch {
+	case broken == nil && in.policy.ReadOnly() && effect == ops.Reads:
+		return daemon.Observe(ctx, cfg, false)
+	case broken == nil:
+		return daemon.Connect(ctx, cfg)
+	}
+	// Settings that have been broken since a daemon started must not keep it from being stopped.
+	if home, err := config.Locate(in.getenv); err == nil && effect != ops.Risks {
+		if client, running := daemon.Dial(ctx, home); running {
+			return client, nil
+		}
+	}
+	return nil, broken
 }
 
 func (in *invocation) disconnect() error {

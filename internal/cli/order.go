@@ -70,7 +70,8 @@ func readDeal(deal *ops.Deal, args []string) (err error) {
 }
 
 func (in *invocation) orderCommand(sell bool, short string, examples ...example) *cobra.Command {
-	order := ops.NewOrder{Deal: ops.Deal{Sell: sell}, Slippage: 2 * market.Cent}
+	const defaultSlippage = 2 * market.Cent
+	order := ops.NewOrder{Deal: ops.Deal{Sell: sell}, Slippage: defaultSlippage}
 	var atMarket, yes bool
 	return define(in, command[orderResult]{
 		use: market.Direction{Sell: sell}.Verb() + " MARKET QTY", short: short, args: cobra.ExactArgs(2), examples: examples,
@@ -88,6 +89,9 @@ func (in *invocation) orderCommand(sell bool, short string, examples ...example)
 		run: func(ctx context.Context, args []string) (orderResult, error) {
 			if atMarket == (order.Price != nil) {
 				return orderResult{}, fault.New(fault.Usage, "an order needs either --price or --market").WithHint("For example: --price 42.")
+			}
+			if !atMarket && order.Slippage != defaultSlippage {
+				return orderResult{}, fault.New(fault.Usage, "--slippage goes with --market; --price is already the worst price")
 			}
 			if err := readDeal(&order.Deal, args); err != nil {
 				return orderResult{}, err
@@ -116,6 +120,9 @@ func (in *invocation) placeOrder(ctx context.Context, order ops.NewOrder, yes bo
 	view, err := call(ctx, in, ops.OrderPlace, order)
 	if errors.Is(err, daemon.ErrNoAnswer) {
 		err = fault.New(fault.OrderUnknown, "the order may have been placed: %w", err).WithHint("Do not send it again. See `sf orders --all`.")
+	}
+	if view.Paper && view.Status == engine.StatusResting && !in.client.Remote() {
+		in.note("A resting paper order fills only while a daemon follows its market. Start one with `sf runtime start`.")
 	}
 	return orderResult{order: &view}, err
 }

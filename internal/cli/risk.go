@@ -15,6 +15,7 @@ import (
 
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/app"
+	"github.com/sf-engine/sf/internal/config"
 	"github.com/sf-engine/sf/internal/daemon"
 	"github.com/sf-engine/sf/internal/ops"
 	"github.com/sf-engine/sf/internal/text"
@@ -91,17 +92,21 @@ const haltPatience = 2 * time.Second
 // halt stores the halt before anything that can fail or wait. If the home's engine
 // does not answer, an engine of our own cancels what the store knows of.
 func (in *invocation) halt(ctx context.Context) (ops.Cancelled, error) {
-	cfg, err := in.config()
+	home, err := config.Locate(in.getenv)
 	if err != nil {
 		return ops.Cancelled{}, err
 	}
-	stored := errors.Join(cfg.EnsureHome(), app.StoreHalt(cfg.Home))
+	stored := errors.Join(home.EnsureHome(), app.StoreHalt(home.Home))
 	if err := in.unlockUnless(ctx, false); err != nil {
 		return ops.Cancelled{}, err
 	}
 	probe, cancel := context.WithTimeout(ctx, haltPatience)
 	defer cancel()
-	if _, err := call(probe, in, ops.RunningDuties, ops.Nothing{}); err != nil {
+	if _, err := call(probe, in, ops.Ping, ops.Nothing{}); err != nil {
+		cfg, broken := in.config()
+		if broken != nil {
+			return ops.Cancelled{}, errors.Join(fmt.Errorf("the halt is stored, but no order could be cancelled: %w", broken), stored)
+		}
 		in.note("The home's engine did not answer (%s). Cancelling directly.", err)
 		_ = in.disconnect() // it is the one that has failed
 		if in.client, err = daemon.Override(ctx, cfg); err != nil {

@@ -29,7 +29,10 @@ func (in *invocation) runtimeCommands() *cobra.Command {
 func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Access, duties, short, stopping string) *cobra.Command {
 	name := "sf " + string(service)
 	start := startOptions{service: service}
-	printStatus := func(w io.Writer, s status.Status) { printServiceStatus(w, service, &s) }
+	printStatus := func(w io.Writer, s status.Status) { printServiceStatus(w, service, &s, "is not running") }
+	printEnd := func(w io.Writer, s status.Status) {
+		printServiceStatus(w, service, &s, "has stopped")
+	}
 	return group(string(service), short,
 		define(in, command[status.Status]{
 			use: "start", short: "Start working on the stored " + duties,
@@ -49,7 +52,7 @@ func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Acc
 				flags.Lookup(spawnedFlag).Hidden = true
 			},
 			run:   func(ctx context.Context, _ []string) (status.Status, error) { return in.start(ctx, &start) },
-			print: printStatus,
+			print: printEnd,
 		}),
 		define(in, command[status.Status]{
 			use: "status", short: "Show whether it runs, and how it is doing",
@@ -66,7 +69,7 @@ func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Acc
 			long:     "It fails, naming them, if any orders may remain.",
 			examples: []example{{name + " stop", "Stop it cleanly"}},
 			run:      func(ctx context.Context, _ []string) (status.Status, error) { return in.stop(ctx, service) },
-			print:    printStatus,
+			print:    printEnd,
 		}))
 }
 
@@ -81,11 +84,11 @@ func (in *invocation) stop(ctx context.Context, service app.Service) (status.Sta
 	return s, in.client.AwaitExit(ctx)
 }
 
-func printServiceStatus(w io.Writer, service app.Service, s *status.Status) {
+func printServiceStatus(w io.Writer, service app.Service, s *status.Status, otherwise string) {
 	if s.Running {
 		fmt.Fprintf(w, "The %s is running (pid %d, up %s).\n", service, *s.PID, s.Now.Sub(s.Started).Round(time.Second))
 	} else {
-		fmt.Fprintf(w, "The %s is not running.\n", service)
+		fmt.Fprintf(w, "The %s %s.\n", service, otherwise)
 	}
 	if s.Ticks > 0 {
 		fmt.Fprintln(w, summarise(s))

@@ -233,7 +233,11 @@ func printChecks(w io.Writer, checks []*venues.Preflight) {
 			table.Row("  "+fact.Name, fact.Value)
 		}
 		for _, balance := range check.Balances {
-			table.Row(fmt.Sprintf("  cash on shard %d", balance.Shard), balance.Cash.Money())
+			if len(check.Balances) == 1 {
+				table.Row("  cash", balance.Cash.Money())
+			} else {
+				table.Row(fmt.Sprintf("  cash on shard %d", balance.Shard), balance.Cash.Money())
+			}
 		}
 		table.Row("  clock offset", check.ClockOffset.Round(100*time.Millisecond).String())
 		table.Flush()

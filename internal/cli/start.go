@@ -121,7 +121,13 @@ func (in *invocation) serve(ctx context.Context, o *startOptions, cfg *config.Co
 		return s, err
 	}
 	log.Info("started", "service", o.service, "pid", *s.PID, "quotes", len(s.Quotes), "intents", s.IntentCount, "demo", o.demo)
-	defer func() { log.Info("stopped", "service", o.service, "error", err) }()
+	defer func() {
+		if err != nil {
+			log.Error("stopped with a failure", "service", o.service, "error", err)
+		} else {
+			log.Info("stopped", "service", o.service)
+		}
+	}()
 	return in.supervise(ctx, o, d, log)
 }
 

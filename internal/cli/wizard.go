@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 
 	"github.com/sf-engine/sf/internal/config"
@@ -38,6 +39,18 @@ func (i *interviewer) ask(question, current string) (answer string) {
 	return cmp.Or(answer, current)
 }
 
+// askPath asks again until it is given a file that exists.
+func (i *interviewer) askPath(cfg *config.Config, current string) string {
+	for {
+		typed := i.ask("Path of the private key file", current)
+		path, _ := cfg.TypedPath(typed) // one that cannot be expanded does not exist
+		if _, err := os.Stat(path); err == nil || typed == "" || i.err != nil {
+			return typed
+		}
+		i.in.note("  There is no such file. Give the path of the key, not the key itself.")
+	}
+}
+
 // interview is setup's wizard.
 func (in *invocation) interview(ctx context.Context, cfg *config.Config, c *setupChoices) error {
 	i := &interviewer{ctx: ctx, in: in}
@@ -45,12 +58,12 @@ func (in *invocation) interview(ctx context.Context, cfg *config.Config, c *setu
 	if i.agree("Set up Kalshi?") {
 		in.note("  Create an API key at kalshi.com, under Account & security, and save its private key file.")
 		c.KalshiKeyID = i.ask("Key id", cfg.KalshiKeyID)
-		c.KalshiPrivateKeyPath = i.ask("Path of the private key file", cfg.KalshiPrivateKeyPath)
+		c.KalshiPrivateKeyPath = i.askPath(cfg, cfg.KalshiPrivateKeyPath)
 		c.KalshiEnvironment = i.ask("Environment, prod or demo", cfg.KalshiEnvironment)
 	}
 	if i.agree("Set up Polymarket?") {
 		in.note("  Export your wallet's private key to a file. The funder is the address on your Polymarket profile.")
-		c.PolymarketPrivateKeyPath = i.ask("Path of the private key file", cfg.PolymarketPrivateKeyPath)
+		c.PolymarketPrivateKeyPath = i.askPath(cfg, cfg.PolymarketPrivateKeyPath)
 		c.PolymarketWalletAddress = i.ask("Funder address", cfg.PolymarketWalletAddress)
 		const depositWallet = 3
 		current := strconv.Itoa(*cmp.Or(cfg.PolymarketSignatureType, new(depositWallet)))
@@ -70,13 +83,16 @@ func (in *invocation) askNewPassphrase(ctx context.Context) (signer.Secret, erro
 	if !isTerminal(in.stdin) {
 		return signer.Secret{}, fault.New(fault.Usage, "there is no terminal on which to ask for a passphrase").WithHint("Set %s.", config.PassphraseVariable)
 	}
-	first, err := in.askSecret(ctx, "New passphrase: ")
-	if err != nil {
-		return first, err
+	for {
+		first, err := in.askSecret(ctx, "New passphrase: ")
+		if err != nil {
+			return first, err
+		} else if first.Reveal() == "" {
+			return first, fault.New(fault.Usage, "the passphrase is empty; nothing was saved")
+		}
+		if second, err := in.askSecret(ctx, "The same again: "); err != nil || first.Reveal() == second.Reveal() {
+			return first, err
+		}
+		in.note("They differ.")
 	}
-	second, err := in.askSecret(ctx, "The same again: ")
-	if err == nil && (first.Reveal() == "" || first.Reveal() != second.Reveal()) {
-		err = fault.New(fault.Usage, "the passphrases are empty or differ; nothing was saved")
-	}
-	return first, err
 }

@@ -45,17 +45,23 @@ type Config struct {
 // Load reads the settings, and creates nothing. It sees the environment only
 // through getenv.
 func Load(getenv func(string) string) (*Config, error) {
-	c := &Config{getenv: getenv}
-	home, err := c.absolute(cmp.Or(c.env("SF_HOME"), "~/.sf"), "")
+	c, err := Locate(getenv)
 	if err != nil {
 		return nil, err
 	}
-	c.Home = home
 	file, _, err := readFile(c.Path())
 	if err != nil {
 		return nil, err
 	}
 	return c.with(file)
+}
+
+// Locate finds the home and reads nothing: the result has no settings, keys or
+// endpoints. It is enough to reach a daemon when the settings are broken.
+func Locate(getenv func(string) string) (c *Config, err error) {
+	c = &Config{getenv: getenv}
+	c.Home, err = c.absolute(cmp.Or(c.env("SF_HOME"), "~/.sf"), "")
+	return c, err
 }
 
 // Reread loads the settings again, as they now are.
@@ -69,6 +75,10 @@ func (c *Config) EnsureHome() error {
 	if err := os.MkdirAll(c.Home, 0o700); err != nil {
 		return fault.New(fault.NotSetUp, "cannot create the home directory: %w", err).
 			WithHint("Set SF_HOME to a directory that you can write to.")
+	}
+	// One that was made by hand is closed too, unless it is plainly shared with other things.
+	if info, err := os.Stat(c.Home); err == nil && info.Mode()&0o077 != 0 && info.Mode()&os.ModeSticky == 0 && c.Home != c.env("HOME") {
+		_ = os.Chmod(c.Home, 0o700) // if it is not ours, each file in it is still private
 	}
 	return nil
 }

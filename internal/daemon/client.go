@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -35,6 +36,8 @@ type Client struct {
 
 	remote address
 	http   *http.Client
+	alive  sync.Once
+	hung   error
 }
 
 // Connect reaches the home's daemon or, if there is none, opens the engine here and
@@ -134,6 +137,30 @@ func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In
 	if !c.Remote() {
 		return op.Run(ctx, c.app, in)
 	}
+	if err := c.checkAlive(ctx); err != nil {
+		return out, err
+	}
+	return post(ctx, c, op, in)
+}
+
+// aliveWait is how long a daemon gets to show that its core is running.
+const aliveWait = 5 * time.Second
+
+// checkAlive keeps a request from waiting in the socket of a daemon that has been
+// suspended, to be carried out whenever that wakes.
+func (c *Client) checkAlive(ctx context.Context) error {
+	c.alive.Do(func() {
+		ctx, cancel := context.WithTimeout(ctx, aliveWait)
+		defer cancel()
+		if _, err := post(ctx, c, ops.Ping, ops.Nothing{}); err != nil {
+			c.hung = fault.New(fault.Failed, "the daemon (pid %d) is not answering; nothing was done", c.remote.PID).
+				WithHint("`sf halt` cancels orders without it. Then end that process.")
+		}
+	})
+	return c.hung
+}
+
+func post[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In) (out Out, err error) {
 	body, err := json.Marshal(in)
 	if err != nil {
 		return out, err
@@ -142,8 +169,8 @@ func Call[In, Out any](ctx context.Context, c *Client, op ops.Op[In, Out], in In
 	if err != nil {
 		return out, err
 	}
-	for _, name := range venues.New(c.cfg, nil).Identity() {
-		request.Header.Add(identityHeader, name)
+	if op.Effect == ops.Risks {
+		request.Header[identityHeader] = venues.New(c.cfg, nil).Identity()
 	}
 	response, err := c.http.Do(request)
 	if err != nil {

@@ -109,6 +109,7 @@ var PositionAccept = define("positions.accept", Risks, func(ctx context.Context,
 // Balances lists each account's cash.
 var Balances = define("balance", Reads, func(ctx context.Context, a *app.App, s Scope) (views []engine.AccountView, err error) {
 	if !s.Paper {
+		a.Runner.Read((*engine.Engine).ForgetCash)
 		err = readAccounts(ctx, a, true)
 	}
 	return app.View(a, func(e *engine.Engine) []engine.AccountView { return e.Accounts(s.mode()) }), err

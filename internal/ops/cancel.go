@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -48,7 +49,9 @@ var Cancel = define("order.cancel", Protects, func(ctx context.Context, a *app.A
 	a.Runner.Do(cancel)
 	var unread error
 	if !c.Paper && (c.ID == "" || errors.Is(err, engine.ErrNotFound)) {
-		unread = readAccounts(ctx, a, true)
+		if unread = readAccounts(ctx, a, true); c.ID == "" && marketID == "" {
+			unread = cmp.Or(unread, a.CheckStranded(ctx))
+		}
 		a.Runner.Do(cancel)
 	}
 	if errors.Is(err, engine.ErrNotFound) {
@@ -65,7 +68,7 @@ func cancelled(a *app.App, mode engine.Mode, marketID string, ids []market.ID) C
 	return app.View(a, func(e *engine.Engine) Cancelled {
 		result := Cancelled{Orders: []engine.OrderView{}}
 		for i, id := range ids {
-			if view, ok := e.Order(id); ok && slices.Index(ids, id) == i {
+			if view, ok := e.Order(id); ok && slices.Index(ids, id) == i && view.Status != engine.StatusRejected {
 				result.Orders = append(result.Orders, view)
 			}
 		}
@@ -97,7 +100,7 @@ var Halt = define("halt", Protects, func(ctx context.Context, a *app.App, _ Noth
 		stored = nil
 	}
 	err := a.AwaitCancels(ctx, func(o *engine.OrderView) bool { return slices.Contains(ids, o.ID) })
-	return cancelled(a, engine.Live, "", ids), errors.Join(err, stored)
+	return cancelled(a, engine.Live, "", ids), errors.Join(err, stored, a.CheckStranded(ctx))
 })
 
 // Resume ends a halt.

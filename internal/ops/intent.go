@@ -64,10 +64,8 @@ func watchOf(a *app.App, service app.Service, venue market.Venue) Watch {
 }
 
 func planIntent(ctx context.Context, a *app.App, n NewIntent) (plan IntentPlan, err error) {
-	if !n.Paper {
-		if err := a.RequireTrading(); err != nil {
-			return plan, err
-		}
+	if err := a.RequireTrading(n.Paper); err != nil {
+		return plan, err
 	}
 	match, err := a.Resolve(ctx, n.Market)
 	if err != nil {

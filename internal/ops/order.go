@@ -73,10 +73,8 @@ var OrderPreview = define("order.preview", Risks, planOrder)
 const settlementWait = 10 * time.Second
 
 func planOrder(ctx context.Context, a *app.App, o NewOrder) (plan OrderPlan, err error) {
-	if !o.Paper && !o.DryRun {
-		if err := a.RequireTrading(); err != nil {
-			return plan, err
-		}
+	if err := a.RequireTrading(o.Paper || o.DryRun); err != nil {
+		return plan, err
 	}
 	match, err := a.Resolve(ctx, o.Market)
 	if err != nil {
@@ -166,7 +164,7 @@ func describe(a *app.App, m *market.Market, r market.Request) (*gateway.Request,
 	}
 	request, err := g.Describe(m, r)
 	if err != nil {
-		return nil, fault.New(fault.Usage, "%w", err)
+		return nil, fault.New(fault.Refused, "refused: %w", err)
 	}
 	return &request, nil
 }

@@ -26,10 +26,8 @@ type QuotePlan struct {
 }
 
 func planQuote(ctx context.Context, a *app.App, q NewQuote) (plan QuotePlan, err error) {
-	if !q.Paper {
-		if err := a.RequireTrading(); err != nil {
-			return plan, err
-		}
+	if err := a.RequireTrading(q.Paper); err != nil {
+		return plan, err
 	}
 	match, err := a.Resolve(ctx, q.Market)
 	if err != nil {
@@ -158,7 +156,7 @@ func setQuoteStatus(status engine.QuoteStatus) func(context.Context, *app.App, s
 	return func(ctx context.Context, a *app.App, prefix string) (engine.QuoteView, error) {
 		view, err := findQuote(a, prefix)
 		if err == nil && status == engine.QuoteActive && !view.Paper {
-			err = errors.Join(a.RequireTrading(), equipQuote(a, false, view.MarketID, &view.Settings))
+			err = errors.Join(a.RequireTrading(false), equipQuote(a, false, view.MarketID, &view.Settings))
 		}
 		if err != nil {
 			return view, err

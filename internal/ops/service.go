@@ -4,10 +4,17 @@ import (
 	"context"
 	"slices"
 
+	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/app"
 	"github.com/sf-engine/sf/internal/fault"
 	"github.com/sf-engine/sf/internal/status"
+	"github.com/sf-engine/sf/market"
 )
+
+// Ping returns once the core has taken a step.
+var Ping = define("ping", Reads, func(_ context.Context, a *app.App, _ Nothing) (market.Time, error) {
+	return app.View(a, (*engine.Engine).Now), nil
+})
 
 // Status describes the engine; Running is about the service named.
 var Status = define("status", Reads, func(_ context.Context, a *app.App, service app.Service) (status.Status, error) {
@@ -23,10 +30,7 @@ var Screen = define("screen", Reads, func(_ context.Context, a *app.App, _ Nothi
 // resume. It fails if there are any and trading is not enabled.
 var LiveDuties = define("service.duties", Reads, func(_ context.Context, a *app.App, service app.Service) ([]app.Duty, error) {
 	duties := slices.DeleteFunc(a.Duties(service), func(d app.Duty) bool { return d.Paper })
-	if len(duties) > 0 {
-		return duties, a.RequireTrading()
-	}
-	return duties, nil
+	return duties, a.RequireTrading(len(duties) == 0)
 })
 
 // Start turns a service on in a daemon.

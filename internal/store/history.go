@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +40,15 @@ func (s *Store) Orders(ctx context.Context, f Filter) (orders []engine.Order, er
 	return orders, s.explain(err)
 }
 
+// StrandedOrders lists our orders on a venue that may still be working, in any
+// scope. It is for a venue that has no account set up, where nothing else sees them.
+func (s *Store) StrandedOrders(ctx context.Context, venue market.Venue) (orders []engine.Order, err error) {
+	err = query(ctx, s, &orders, "SELECT doc FROM orders INDEXED BY orders_open WHERE NOT final")
+	return slices.DeleteFunc(orders, func(o engine.Order) bool {
+		return o.Mode != engine.Live || o.Venue != venue || o.Source == engine.Elsewhere || o.State < engine.Sent || o.State > engine.Open
+	}), s.explain(err)
+}
+
 // CancelledQuotes lists the quotes that have ended, oldest first.
 func (s *Store) CancelledQuotes(ctx context.Context) (quotes []engine.Quote, err error) {
 	err = query(ctx, s, &quotes, "SELECT doc FROM quotes WHERE ended AND "+inScope+" ORDER BY rowid", s.scopeList(engine.Live, engine.Paper))
@@ -54,6 +64,24 @@ func (s *Store) Intents(ctx context.Context, prefix string, limit int) (intents 
 	err = query(ctx, s, &intents, "SELECT doc FROM intents WHERE "+inScope+" AND id >= ?2 AND id < ?2 || 'g' ORDER BY rowid LIMIT ?3",
 		s.scopeList(engine.Live, engine.Paper), strings.ToLower(prefix), limit)
 	return intents, s.explain(err)
+}
+
+// Event is an event with its place among all that have been stored.
+type Event struct {
+	Cursor int64 `json:"cursor"`
+	engine.Event
+}
+
+// Events lists up to limit events after a cursor, oldest first.
+func (s *Store) Events(ctx context.Context, after int64, limit int) (events []Event, err error) {
+	err = query(ctx, s, &events, "SELECT json_set(doc, '$.cursor', seq) FROM events WHERE seq > ? ORDER BY seq LIMIT ?", after, limit)
+	return events, s.explain(err)
+}
+
+// LatestCursor is the cursor of the newest event, or zero.
+func (s *Store) LatestCursor(ctx context.Context) (cursor int64, err error) {
+	err = s.db.QueryRowContext(ctx, "SELECT coalesce(max(seq), 0) FROM events").Scan(&cursor)
+	return cursor, s.explain(err)
 }
 
 // Retention of history that is not about money. Fills, positions and orders that

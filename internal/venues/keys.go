@@ -1,8 +1,10 @@
 package venues
 
 import (
+	"context"
 	"io"
 	"net/http"
+	"net/url"
 	"os"
 	"time"
 
@@ -57,5 +59,16 @@ func (v *Venues) signKalshi(method, path string) (http.Header, error) {
 	if err != nil {
 		return nil, err
 	}
-	return key.Headers(time.Now(), method, path)
+	return key.Headers(v.kalshiTime(), method, path)
+}
+
+// kalshiTime is the time by Kalshi's clock, which is measured at most once a minute.
+// If that fails, so will the request, and with a better error.
+func (v *Venues) kalshiTime() time.Time {
+	v.kalshiMeasuring.Do(func() {
+		if probe, err := url.Parse(v.cfg.Endpoints.KalshiREST + "/exchange/status"); err == nil {
+			_ = v.kalshiClock.Measure(context.Background(), probe)
+		}
+	})
+	return v.kalshiClock.Now()
 }

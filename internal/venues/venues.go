@@ -9,12 +9,16 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
 
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/feeds/kalshi"
 	"github.com/sf-engine/sf/feeds/polymarket"
 	"github.com/sf-engine/sf/internal/config"
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/gateway/wire"
 	"github.com/sf-engine/sf/market"
 	"github.com/sf-engine/sf/signer"
 )
@@ -28,11 +32,13 @@ type catalog interface {
 
 // Venues reaches both venues. It is safe for concurrent use.
 type Venues struct {
-	cfg       config.Config
-	log       *slog.Logger
-	catalogs  map[market.Venue]catalog
-	kalshiKey func() (*signer.Kalshi, error)
-	wallet    func() (signer.Wallet, error)
+	cfg             config.Config
+	log             *slog.Logger
+	catalogs        map[market.Venue]catalog
+	kalshiKey       func() (*signer.Kalshi, error)
+	kalshiClock     wire.Clock
+	kalshiMeasuring rate.Sometimes
+	wallet          func() (signer.Wallet, error)
 }
 
 // New does no I/O: a key is read when it is first needed. log may be nil.
@@ -40,7 +46,7 @@ func New(cfg *config.Config, log *slog.Logger) *Venues {
 	if log == nil {
 		log = slog.New(slog.DiscardHandler)
 	}
-	v := &Venues{cfg: *cfg, log: log}
+	v := &Venues{cfg: *cfg, log: log, kalshiMeasuring: rate.Sometimes{Interval: time.Minute}}
 	v.kalshiKey, v.wallet = sync.OnceValues(v.loadKalshiKey), sync.OnceValues(v.loadWallet)
 	var signBooks feeds.Authorize
 	if v.hasKalshiKey() {

@@ -25,7 +25,9 @@ func (g *Gateway) Statement(ctx context.Context, q *market.Inquiry) (*market.Sta
 	reads, ctx := errgroup.WithContext(ctx)
 	reads.Go(func() (err error) { st.Reports, err = g.readReports(ctx, q); return err })
 	reads.Go(func() (err error) { st.Holdings, err = g.reader.holdings(ctx); return err })
-	reads.Go(func() (err error) { st.Balances, err = g.reader.balances(ctx); return err })
+	if !q.KnowsCash {
+		reads.Go(func() (err error) { st.Balances, err = g.reader.balances(ctx); return err })
+	}
 	reads.Go(func() (err error) { st.Terms, err = g.reader.accountTerms(ctx); return err })
 	if err := reads.Wait(); err != nil {
 		return nil, explain(err)
