@@ -45,6 +45,7 @@ type Options struct {
 	KeyDir    string  // where keys and the authority are written; if empty, a directory removed on Close
 	KalshiKey string  // "ed25519", the default, or "rsa"
 	PageSize  int     // if set, the most rows on a page of any list
+	Lavish    bool    // rate limits are far above a new account's
 }
 
 func (o Options) check() error {
@@ -142,6 +143,10 @@ func (s *Server) start(options Options, listener net.Listener) (err error) {
 	}
 	s.kalshi = kalshi.New(&s.world, keys.kalshi, options.PageSize)
 	s.polymarket = polymarket.New(&s.world, keys.wallet, options.PageSize)
+	if options.Lavish {
+		s.kalshi.LiftLimits()
+		s.polymarket.LiftLimits()
+	}
 	var player *flow.Player
 	if options.Capture == "" {
 		s.world.Do(func() { s.listMarkets(options) })

@@ -266,7 +266,7 @@ func (v *Venue) mountAccount(mux *http.ServeMux) {
 		"/portfolio/settlements":            v.listSettlements,
 		"/portfolio/order_groups":           v.listGroups,
 		"/portfolio/order_groups/{id}":      v.getGroup,
-		"/account/limits":                   getLimits,
+		"/account/limits":                   v.getLimits,
 		"/account/endpoint_costs":           getCosts,
 		"/api_keys":                         v.listKeys,
 	} {

@@ -29,6 +29,15 @@ func newBuckets() (b buckets) {
 	return b
 }
 
+// LiftLimits makes the buckets too large to empty.
+func (v *Venue) LiftLimits() {
+	const plenty = 100_000
+	v.reads = rate.NewLimiter(plenty, plenty)
+	for shard := range v.writes {
+		v.writes[shard] = rate.NewLimiter(plenty, plenty)
+	}
+}
+
 // charge takes a cost from all of some buckets, or from none.
 func (v *Venue) charge(r *wire.Request, cost int, from ...*rate.Limiter) *refusal {
 	now, emptiest := v.World.Now(), from[0]
@@ -98,17 +107,18 @@ func (v *Venue) chargeWrite(r *wire.Request, cost int, to routing) *refusal {
 	return v.charge(r, cost, v.writes[0])
 }
 
-func getLimits(*wire.Request) wire.Reply {
+func (v *Venue) getLimits(*wire.Request) wire.Reply {
 	type bucket struct {
 		Refill   int `json:"refill_rate"`
 		Capacity int `json:"bucket_capacity"`
 	}
+	describe := func(l *rate.Limiter) bucket { return bucket{int(l.Limit()), l.Burst()} }
 	return wire.OK(struct {
 		Tier   string   `json:"usage_tier"`
 		Read   bucket   `json:"read"`
 		Write  bucket   `json:"write"`
 		Grants []string `json:"grants"`
-	}{"basic", bucket{readRefill, readCapacity}, bucket{writeRefill, writeCapacity}, []string{}})
+	}{"basic", describe(v.reads), describe(v.writes[0]), []string{}})
 }
 
 func getCosts(*wire.Request) wire.Reply {

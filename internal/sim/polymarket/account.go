@@ -25,6 +25,7 @@ type account struct {
 	pending    []*trade
 	selfTrades int
 
+	tier                      string
 	orderBucket, cancelBucket *rate.Limiter
 	postOnlyUntil             time.Time
 }
@@ -32,7 +33,7 @@ type account struct {
 func newAccount() account {
 	return account{
 		cash: startingCash, users: map[*user]bool{},
-		orderBucket: rate.NewLimiter(40, 60), cancelBucket: rate.NewLimiter(80, 120), // the standard tier
+		tier: "standard", orderBucket: rate.NewLimiter(40, 60), cancelBucket: rate.NewLimiter(80, 120),
 	}
 }
 

@@ -30,6 +30,11 @@ type placed struct {
 
 func wholeSeconds(d time.Duration) int { return int(math.Ceil(d.Seconds())) }
 
+// LiftLimits moves the account to the highest tier.
+func (v *Venue) LiftLimits() {
+	v.tier, v.orderBucket, v.cancelBucket = "elite", rate.NewLimiter(600, 900), rate.NewLimiter(1200, 1800)
+}
+
 // charge lets a request through whole or not at all, unless the matching engine is restarting.
 func (v *Venue) charge(r *wire.Request, bucket *rate.Limiter, cost int) *refusal {
 	if left := v.Faults.Left(fault.Restart); left > 0 {
@@ -39,7 +44,7 @@ func (v *Venue) charge(r *wire.Request, bucket *rate.Limiter, cost int) *refusal
 	allowed := bucket.AllowN(v.World.Now(), cost)
 	left := bucket.TokensAt(v.World.Now())
 	refill := wholeSeconds(time.Duration((float64(bucket.Burst()) - left) / float64(bucket.Limit()) * float64(time.Second)))
-	r.ReplyHeader.Set("Poly-RateLimit-Tier", "standard")
+	r.ReplyHeader.Set("Poly-RateLimit-Tier", v.tier)
 	r.ReplyHeader.Set("Poly-RateLimit-Remaining", strconv.Itoa(int(left)))
 	r.ReplyHeader.Set("Poly-RateLimit-Reset", strconv.FormatInt(v.Now().Unix()+int64(refill), 10))
 	if !allowed {
