@@ -20,6 +20,8 @@ type AccountRecord struct {
 	// Balances is the cash on each shard, as read at CashRead and moved by fills since.
 	Balances []market.Balance `json:"balances,omitempty"`
 	CashRead market.Time      `json:"cashReadAt"`
+	// Terms are kept so that the cancels which follow a restart stay within the rate limit.
+	Terms market.AccountTerms `json:"terms,omitzero"`
 	// Stopped is the venue's fatal refusal, until trading is resumed.
 	Stopped string `json:"stopped,omitempty"`
 }
@@ -30,7 +32,6 @@ type account struct {
 	budget
 	e      *Engine
 	desk   *desk
-	terms  market.AccountTerms
 	stakes []*stake
 	shards []*shard
 
@@ -47,11 +48,6 @@ type account struct {
 	heartbeat task
 	beating   bool
 	unsaved
-}
-
-type shard struct {
-	index           int
-	cash, committed market.Cash
 }
 
 func (e *Engine) accountAt(mode Mode, venue market.Venue) *account {
@@ -78,34 +74,6 @@ func (a *account) saveTo(c *Changes) {
 	c.Accounts = append(c.Accounts, record)
 }
 
-func (a *account) balances() []market.Balance {
-	balances := []market.Balance{}
-	for _, s := range a.shards {
-		balances = append(balances, market.Balance{Shard: s.index, Cash: s.cash})
-	}
-	slices.SortFunc(balances, func(x, y market.Balance) int { return x.Shard - y.Shard })
-	return balances
-}
-
-func (a *account) setBalances(balances []market.Balance) {
-	for _, s := range a.shards {
-		s.cash = 0
-	}
-	for _, b := range balances {
-		a.shard(b.Shard).cash = b.Cash
-	}
-}
-
-func (a *account) shard(index int) *shard {
-	for _, s := range a.shards {
-		if s.index == index {
-			return s
-		}
-	}
-	a.shards = append(a.shards, &shard{index: index})
-	return a.shards[len(a.shards)-1]
-}
-
 func (a *account) stir() {
 	for _, s := range a.stakes {
 		s.stir()
@@ -120,7 +88,7 @@ func (e *Engine) SetTerms(now market.Time, mode Mode, venue market.Venue, terms 
 }
 
 func (a *account) setTerms(terms market.AccountTerms) {
-	a.terms = terms
+	a.Terms = terms
 	a.orders.configure(terms.Orders, a.e.now)
 	a.cancels.configure(terms.Cancels, a.e.now)
 }
@@ -166,7 +134,7 @@ func (a *account) stop(reason string) {
 }
 
 func (a *account) startHeartbeat() {
-	if a.terms.Heartbeat != 0 && !a.beating {
+	if a.Terms.Heartbeat != 0 && !a.beating {
 		a.beating = true
 		a.e.wake(&a.heartbeat)
 	}
@@ -183,7 +151,7 @@ func (a *account) beat() {
 	}
 	if a.beating {
 		a.e.actions = append(a.e.actions, Action{Kind: Heartbeat, Mode: a.Mode, Venue: a.Venue})
-		a.e.wakeIn(&a.heartbeat, a.terms.Heartbeat)
+		a.e.wakeIn(&a.heartbeat, a.Terms.Heartbeat)
 	}
 }
 

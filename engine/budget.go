@@ -76,9 +76,9 @@ func (a *account) bucketFor(l lane) *bucket {
 
 func (a *account) cost(l lane) int64 {
 	if l.cancels() {
-		return a.terms.CancelCost
+		return a.Terms.CancelCost
 	}
-	return a.terms.OrderCost
+	return a.Terms.OrderCost
 }
 
 // turnAt is when a lane can next be served. Quotes never empty the bucket: a

@@ -58,7 +58,9 @@ func (o *order) cancelFailed(r *market.Report) {
 	} else {
 		o.stake.account.inquireBy(e.now)
 	}
-	o.changed()
+	// This is no news of the order: a statement that misses it must still count.
+	o.showInBook()
+	e.wake(&o.task)
 }
 
 // end closes an order that never left. Someone waits for a manual one, so its

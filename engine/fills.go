@@ -88,12 +88,11 @@ func (f *Fill) describe() string {
 // count adds a fill's effect on cash and on undelivered shares; with -1 it takes
 // it back.
 func (f *fill) count(sign int64) {
-	s, flow := f.stake, -f.Value
+	flow := -f.Value
 	if f.Sell {
 		flow = f.Value
 	}
-	s.account.shard(s.m.terms.Shard).cash += market.Cash(sign) * (flow - f.Fee)
-	s.e.touchLightly(s.account)
+	f.moveCash(market.Cash(sign) * (flow - f.Fee))
 	f.countUndelivered(sign)
 }
 

@@ -23,14 +23,15 @@ func (it *intent) fire(best market.Level) (waiting string) {
 		return it.stuck(refused.Reason)
 	}
 	r, ok := it.request()
-	if it.Sell && r.Size < it.left() {
+	tiedUp := it.Sell && r.Price.Tradable() && it.quoteTiesUp(r.Size)
+	if (ok || tiedUp) && !it.Rest && r.Side.Better(best.Price, r.Price) {
+		return it.pastLimit(best, &r)
+	}
+	if tiedUp {
 		s.makeWay(it.Side)
 	}
 	if !ok {
 		return it.nothingToSend(&r)
-	}
-	if !it.Rest && r.Side.Better(best.Price, r.Price) {
-		return it.pastLimit(best, &r)
 	}
 	if refused := s.admit(&r); refused != nil {
 		return it.refused(refused, &r)

@@ -76,6 +76,15 @@ func (it *intent) left() market.Size {
 	return max(allowed-it.Filled-it.PartnerFilled, 0)
 }
 
+// unsent is the part of that for which it has no order out.
+func (it *intent) unsent() market.Size {
+	size := it.left()
+	for _, o := range it.orders {
+		size -= o.atRisk()
+	}
+	return size
+}
+
 // mayGrow reports whether the intent before it may yet give it more to trade.
 func (it *intent) mayGrow() bool {
 	return it.After != 0 && !it.ParentEnded && it.ParentFilled < it.Quantity
@@ -227,10 +236,7 @@ func (it *intent) order(limit market.Price, size market.Size) market.Request {
 func (it *intent) request() (r market.Request, ok bool) {
 	s := it.stake
 	limit, ok := it.Limit(s.m.terms.Grid, it.setting())
-	size := it.left()
-	for _, o := range it.orders {
-		size -= o.atRisk()
-	}
+	size := it.unsent()
 	if free := s.sellable(it.Outcome()); it.Sell && free < size {
 		// Do not strand a remainder too small to sell when the rest comes free.
 		if rest := min(size, s.Held[it.Outcome()]) - free; rest > 0 && rest < s.m.terms.MinSize && it.moreComingFree() {
@@ -253,12 +259,30 @@ func (o *order) standing() bool {
 	return o.Source != ByQuote && !o.CancelWanted && o.TimeInForce == market.GTC && o.State <= Open
 }
 
-// moreComingFree reports whether some of the holding is only tied up for a moment.
+// moreComingFree reports whether some of the holding is only tied up for a moment,
+// or is about to arrive.
 func (it *intent) moreComingFree() bool {
-	s := it.stake
-	return s.unsettled[it.Outcome()] > 0 || slices.ContainsFunc(s.orders, func(o *order) bool {
-		return !o.standing() || o.State == Unknown || o.owner == it || it.partner != nil && o.owner == it.partner
+	s, sold := it.stake, it.Outcome()
+	return s.unsettled[sold] > 0 || slices.ContainsFunc(s.orders, func(o *order) bool {
+		if o.Side != it.Side {
+			return o.awaited() > 0 || o.Source != ByQuote && !o.standing()
+		}
+		passing := !o.standing() || o.State == Unknown || o.owner == it || it.partner != nil && o.owner == it.partner
+		return passing && o.usesHolding() && s.Held[sold] >= max(s.m.terms.MinSize, 1)
 	})
+}
+
+// quoteTiesUp reports whether a sale could be larger than size but for the quote.
+func (it *intent) quoteTiesUp(size market.Size) bool {
+	s := it.stake
+	free := s.Held[it.Outcome()] - s.unsettled[it.Outcome()]
+	for _, o := range s.orders {
+		if o.Side == it.Side && o.usesHolding() && o.Source != ByQuote {
+			free -= o.atRisk()
+		}
+	}
+	free = s.m.terms.FloorSize(min(free, it.unsent()))
+	return free > size && free >= s.m.terms.MinSize
 }
 
 // restock keeps the order ready for an intent that is near its trigger, or past it.

@@ -147,7 +147,7 @@ func (s *stake) checkCaps(r *market.Request) *RefusedError {
 	limits, d := &s.e.limits, s.account.desk
 	cost, fee := s.worstCost(r)
 	shard := s.account.shard(s.m.terms.Shard)
-	switch spare := shard.cash - shard.committed; {
+	switch spare := shard.spare(); {
 	case cost > limits.MaxOrder:
 		return refuse("maxOrderUsd", "the order could cost %s, and maxOrderUsd is %s", cost.Money(), limits.MaxOrder.Money())
 	case s.tally.exposure+cost > limits.MaxMarket:

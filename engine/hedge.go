@@ -122,7 +122,7 @@ func (q *quote) boundUnhedged(h *stake) {
 }
 
 func (h *hedger) noteOutcome(o *order) {
-	if o == h.last || !o.Booked() && !o.Refused {
+	if o == h.last || o.Recovered && o.Refused || !o.Booked() && !o.Refused {
 		return
 	}
 	if h.last = o; o.Filled > 0 {

@@ -47,7 +47,7 @@ func (e *Engine) AddMarket(now market.Time, terms *market.Market) market.Key {
 	}
 	fresh := *terms
 	fresh.Rules = "" // long, and of no use to trading
-	if m.watchdog.streamedGrid && m.book.Seeded() {
+	if e.now.Sub(m.watchdog.regridded) < streamedGridLife {
 		fresh.Grid = m.terms.Grid // REST answers are cached, and can trail the stream
 	}
 	m.fetched, m.watchdog.refreshed = e.now, e.now

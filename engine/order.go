@@ -250,15 +250,15 @@ func (o *order) becomeUnknown(reason string) {
 // to wait for rate budget and to try again.
 func (o *order) extendLease() {
 	e, a := o.stake.e, o.stake.account
-	if !o.Guarded || a.terms.Lease == 0 {
+	if !o.Guarded || a.Terms.Lease == 0 {
 		return
 	}
-	if due := o.leasedAt.Add(a.terms.Lease / 2); e.now < due {
+	if due := o.leasedAt.Add(a.Terms.Lease / 2); e.now < due {
 		e.wakeBy(&o.task, due)
 	} else if a.spend(renewals, &o.task) {
-		o.leasedAt = o.leasedAt.Add(a.terms.Lease / 6)
+		o.leasedAt = o.leasedAt.Add(a.Terms.Lease / 6)
 		e.askGateway(Extend, o)
-		e.wakeIn(&o.task, a.terms.Lease/6)
+		e.wakeIn(&o.task, a.Terms.Lease/6)
 	}
 }
 

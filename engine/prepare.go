@@ -74,7 +74,7 @@ func (o *order) send() {
 }
 
 func (o *order) tendUnsent() {
-	e, life := o.stake.e, o.stake.account.terms.PreparedLife
+	e, life := o.stake.e, o.stake.account.Terms.PreparedLife
 	switch {
 	case o.Source == Manual:
 		o.sendManual()
@@ -88,14 +88,14 @@ func (o *order) tendUnsent() {
 
 // aged reports whether an unsent order is due to be signed anew.
 func (o *order) aged() bool {
-	life := o.stake.account.terms.PreparedLife
+	life := o.stake.account.Terms.PreparedLife
 	return life != 0 && o.stake.e.now.Sub(o.Created) >= life
 }
 
 // spoiled reports whether it is too old to send, as after the machine has slept.
 // Until then an aged order stands in while its successor is signed.
 func (o *order) spoiled() bool {
-	life := o.stake.account.terms.PreparedLife
+	life := o.stake.account.Terms.PreparedLife
 	return o.dropped || life != 0 && o.stake.e.now.Sub(o.Created) >= life+life/2
 }
 

@@ -81,13 +81,20 @@ func (a *account) questions() *market.Inquiry {
 			q.Markets = append(q.Markets, s.m.terms)
 		}
 		for _, o := range s.orders {
-			q.Orders = append(q.Orders, market.Lookup{Order: o.Order.Order, Market: s.m.terms, NotBefore: o.Created})
+			q.Orders = append(q.Orders, o.lookup())
+			for _, suspect := range o.suspects() {
+				q.Orders = append(q.Orders, suspect.lookup())
+			}
 			if o.Source != Elsewhere && (o.State != Open || o.awaited() > 0) {
 				q.Since = min(q.Since, o.Created.Add(-fillOverlap))
 			}
 		}
 	}
 	return q
+}
+
+func (o *order) lookup() market.Lookup {
+	return market.Lookup{Order: o.Order.Order, Market: o.stake.m.terms, NotBefore: o.Created}
 }
 
 // Reconcile asks for a fresh reading of a live account.
@@ -145,8 +152,7 @@ func (e *Engine) OnStatement(now market.Time, venue market.Venue, st *market.Sta
 		}
 	}
 	if st.Balances != nil {
-		a.setBalances(st.Balances)
-		a.CashRead = e.now
+		a.mergeBalances(st)
 	}
 	a.merged(st)
 }
@@ -176,7 +182,7 @@ func (o *order) miss(st *market.Statement) {
 		return
 	}
 	s.account.inquireBy(st.Began.Add(missGap))
-	if s.difference.since != 0 && s.difference.couldBe(o) || o.mayOwnNameless() {
+	if s.difference.since != 0 && s.difference.couldBe(o) || len(o.suspects()) > 0 {
 		o.misses = 0
 		return
 	}
@@ -199,14 +205,19 @@ func (d *difference) couldBe(o *order) bool {
 	return (net(d.venue.Held)-net(d.ours))*market.Size(o.Side.Sign()) > 0
 }
 
-// mayOwnNameless reports whether a fill that named no order could be o's.
-func (o *order) mayOwnNameless() bool {
+// suspects are the orders known only from their fills that could be o. Looking them
+// up tells.
+func (o *order) suspects() (nameless []*order) {
 	if o.VenueID != "" {
-		return false
+		return nil
 	}
-	return slices.ContainsFunc(o.stake.account.fillLog, func(f *fill) bool {
-		return f.stake == o.stake && f.Side == o.Side && f.order != nil && f.order.Nameless && f.order.Created >= o.Created
-	})
+	for _, f := range o.stake.account.fillLog {
+		by := f.order
+		if f.stake == o.stake && f.Side == o.Side && by != nil && by.Nameless && by.Created >= o.Created && !slices.Contains(nameless, by) {
+			nameless = append(nameless, by)
+		}
+	}
+	return nameless
 }
 
 func (a *account) compareHoldings(st *market.Statement) {

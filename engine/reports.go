@@ -29,6 +29,7 @@ func (a *account) report(r *market.Report) *order {
 		if r.Kind == market.ReportOpen {
 			o.State = Open
 		}
+		o.changed()
 	}
 	if o == nil {
 		return nil

@@ -27,6 +27,7 @@ func (e *Engine) Restore(now market.Time, records *Records) error {
 		a := e.accountAt(r.Mode, r.Venue)
 		a.AccountRecord = r
 		a.setBalances(r.Balances)
+		a.setTerms(r.Terms)
 	}
 	for _, r := range records.Positions {
 		s, err := e.stakeAt(r.Place)

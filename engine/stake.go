@@ -117,7 +117,7 @@ func (s *stake) recount() {
 			w.Best = o.Price
 		}
 		w.Size += size
-		if o.Sell || s.m.terms.Netted {
+		if o.usesHolding() {
 			t.reserved[o.Side.Buys().Opposite()] += size
 		}
 		if !o.Sell {
@@ -137,6 +137,9 @@ func (s *stake) recount() {
 		d.reviewRefused()
 	}
 }
+
+// usesHolding reports whether a fill would reduce a holding of the opposite outcome.
+func (o *order) usesHolding() bool { return o.Sell || o.stake.m.terms.Netted }
 
 // unreserved is the part of a holding that no working order would use up.
 func (s *stake) unreserved(o market.Outcome) market.Size {

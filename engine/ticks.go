@@ -109,7 +109,7 @@ func (e *Engine) applyNews(m *marketState, t *market.Tick) {
 			}
 		})
 	case market.TickGrid:
-		m.watchdog.streamedGrid = true
+		m.watchdog.regridded = e.now
 		e.amend(m, func(terms *market.Market) { terms.Grid = t.Detail.Grid })
 	case market.TickCloseTime:
 		e.amend(m, func(terms *market.Market) { terms.CloseTime = t.Detail.CloseTime })

@@ -68,6 +68,26 @@ func (e *Engine) Edge(key market.Key) (EdgeView, bool) {
 	return EdgeView{MarketRef: RefTo(m.terms), Edge: current}, ok
 }
 
+// EdgesOf lists a market's edge against its fair price, and that of its pair.
+func (e *Engine) EdgesOf(key market.Key) (views []EdgeView) {
+	if view, ok := e.Edge(key); ok {
+		views = append(views, view)
+	}
+	if p := e.markets[key].pair; p != nil {
+		views = p.appendEdge(views, p.gap)
+	}
+	return views
+}
+
+func (p *pair) appendEdge(views []EdgeView, tracked *edge.Gap) []EdgeView {
+	gap, ok := tracked.Edge()
+	if !ok {
+		return views
+	}
+	other := &PairedView{MarketRef: RefTo(p.legs[1].terms), Inverse: p.Inverse}
+	return append(views, EdgeView{MarketRef: RefTo(p.legs[0].terms), Edge: gap, Pair: other})
+}
+
 // Edges lists every edge, of fair prices and of pairs, best net edge first.
 // Those whose fees are unknown come last.
 func (e *Engine) Edges() []EdgeView { return e.EdgesFor(e.config.EdgeSize) }
@@ -100,10 +120,7 @@ func (e *Engine) EdgesFor(size market.Size) []EdgeView {
 		if size != e.config.EdgeSize {
 			tracked = edge.NewGap(e.trackerFor(p.legs[0], size), e.trackerFor(p.legs[1], size), p.Inverse)
 		}
-		if gap, ok := tracked.Edge(); ok {
-			other := &PairedView{MarketRef: RefTo(p.legs[1].terms), Inverse: p.Inverse}
-			views = append(views, EdgeView{MarketRef: RefTo(p.legs[0].terms), Edge: gap, Pair: other})
-		}
+		views = p.appendEdge(views, tracked)
 	}
 	rank := func(v EdgeView) market.Cents {
 		if v.Net == nil {

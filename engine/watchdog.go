@@ -25,6 +25,8 @@ const (
 	blockedTermsLife = 15 * time.Second
 	tradedTermsLife  = 5 * time.Minute
 	idleTermsLife    = time.Hour
+	// For this long a streamed grid outranks REST. Later, it may be that we missed a change.
+	streamedGridLife = 2 * time.Minute
 	// Terms older than this take no new risk.
 	trustedTermsLife = 3 * tradedTermsLife
 )
@@ -36,8 +38,7 @@ type watchdog struct {
 	agreed    market.Time // when an audit last agreed
 	differed  market.Time // when one last differed
 	refreshed market.Time
-
-	streamedGrid bool
+	regridded market.Time // when the feed last stated the grid
 }
 
 // tendMarket does whatever the passing of time asks of a market.

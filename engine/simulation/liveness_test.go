@@ -1,7 +1,6 @@
 package simulation
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -125,6 +124,8 @@ func (w *world) shouldAct(it *intent, view *engine.IntentView) bool {
 		return true
 	case inTheWay(m) || partner != nil && inTheWay(partner.m):
 		return false
+	case it.Rest && partner != nil && partner.IsStop() && w.stopped(partner):
+		return false
 	case left < m.MinSize:
 		return !growing
 	case it.Sell && growing && m.booksAt(w.now).held[it.Outcome()] < m.MinSize || len(levels) == 0 || view.Limit == nil:
@@ -133,6 +134,13 @@ func (w *world) shouldAct(it *intent, view *engine.IntentView) bool {
 		best := levels[0].Price
 		return it.triggered(view, best) && (it.Rest || crosses(it.Side, it.Outcome().Price(*view.Limit), best))
 	}
+}
+
+// stopped reports whether a stop has triggered, which takes the quantity from its partner.
+func (w *world) stopped(it *intent) bool {
+	view, held := w.e.Intent(it.id)
+	levels := it.m.others[it.Watched()]
+	return held && !view.Ended() && len(levels) > 0 && it.triggered(&view, levels[0].Price)
 }
 
 func (it *intent) triggered(view *engine.IntentView, best market.Price) bool {
@@ -159,7 +167,7 @@ func (w *world) quoteAmiss() string {
 		}
 		resting := slices.ContainsFunc(q.m.alive, func(o *order) bool { return o.owner == q.id })
 		if view.Status == engine.QuoteActive && !resting && w.canQuote(q) {
-			return fmt.Sprintf("trading has not resumed: quote %s is absent: %s", q.id.Short(), cmp.Or(view.BidReason, view.AskReason))
+			return fmt.Sprintf("trading has not resumed: quote %s is absent: %s; %s", q.id.Short(), view.BidReason, view.AskReason)
 		}
 	}
 	return ""
@@ -175,8 +183,8 @@ func (w *world) canQuote(q *quote) bool {
 	paired := q.Hedge || q.Center == quoteengine.Pair
 	lapsed := slices.ContainsFunc(w.e.Fairs(), func(f engine.Fair) bool { return f.MarketID == q.m.ID && f.Lapsed })
 	switch {
-	case len(q.m.alive) > 0, q.Center == quoteengine.Fair && lapsed:
-		return false // other orders of the account may take up its room
+	case len(q.m.alive) > 0, q.Center == quoteengine.Fair && lapsed, q.Hedge && w.unhedged(q) != 0:
+		return false // other orders may take up its room, and it adds to nothing that it cannot hedge
 	case paired:
 		return w.markets[0].Status == market.Open && w.markets[1].Status == market.Open
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // endedOrderMemory is how far back a start loads the orders that have ended.
-const endedOrderMemory = 15 * time.Minute
+const endedOrderMemory = 2 * time.Minute
 
 // table is a table of the store: rows by key, in the order of their insertion.
 type table[Key comparable, Row any] struct {
@@ -188,7 +188,7 @@ func (w *world) saveIdly() {
 
 func (w *world) crash() {
 	w.kill()
-	w.later(w.between(second, 4*second), w.boot)
+	w.later(w.between(1500*ms, 4*second), w.boot)
 }
 
 func (w *world) kill() {

@@ -232,7 +232,9 @@ func (w *world) tradeElsewhere() {
 	m, side := pick(w, w.markets...), pick(w, market.Bid, market.Ask)
 	o := &order{m: m, source: engine.Elsewhere}
 	o.Request = market.Request{Direction: market.Direction{Side: side}, Price: side.Ahead(m.mid, pick[market.Price](w, -2, 2)*market.Cent), Size: 7 * market.Contract}
-	if _, objection := m.objection(o); objection == "" {
+	// What was traded before the first reading is inherited, without its fees.
+	read := w.store.accounts.rows[m.Venue]
+	if _, objection := m.objection(o); objection == "" && read != nil && read.Horizon != 0 && w.now.Sub(read.Horizon) > 20*second {
 		m.orders, m.alive = append(m.orders, o), append(m.alive, o)
 		m.accept(o)
 	}
@@ -242,7 +244,7 @@ func (w *world) tradeElsewhere() {
 // every reason not to trade.
 func (w *world) calm() {
 	w.odds = odds{}
-	w.runFor(max(w.awakeFrom.Sub(w.now), 0) + 1)
+	w.runFor(max(w.awakeFrom.Sub(w.now), 0) + 7*second) // commands on their way arrive
 	if w.e != nil && w.chance(0.1) {
 		w.runFor(pick(w, 0, w.between(4*time.Minute, 6*time.Minute)))
 		w.kill()
