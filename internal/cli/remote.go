@@ -17,14 +17,15 @@ import (
 // Each call is an invocation of its own, with no terminal.
 type proxy struct {
 	parent *invocation
-	cfg    *config.Config // nil to read the settings afresh for each call
+	cfg    *config.Config // of the daemon that it is in, or nil
 	policy policy.Policy
 
 	callable, offered []manifest.Entry
 }
 
 func (in *invocation) newProxy(p policy.Policy, cfg *config.Config) *proxy {
-	uncallable := func(e manifest.Entry) bool { return !e.Callable() }
+	// A daemon that serves calls is not started by them.
+	uncallable := func(e manifest.Entry) bool { return !e.Callable() || cfg != nil && e.LongRunning }
 	return &proxy{
 		parent: in, cfg: cfg, policy: p,
 		callable: slices.DeleteFunc(in.manifest(policy.Policy{}), uncallable), offered: slices.DeleteFunc(in.manifest(p), uncallable),
@@ -33,6 +34,9 @@ func (in *invocation) newProxy(p policy.Policy, cfg *config.Config) *proxy {
 
 // Commands lists those that the policy permits.
 func (p *proxy) Commands() []manifest.Entry { return p.offered }
+
+// Policy is what the proxy holds its callers to.
+func (p *proxy) Policy() policy.Policy { return p.policy }
 
 // Call returns what a command prints under --json, what it says beside that, and its exit status.
 func (p *proxy) Call(ctx context.Context, name string, input json.RawMessage) (result []byte, notes string, exitStatus int) {

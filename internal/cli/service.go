@@ -48,6 +48,7 @@ func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Acc
 				flags.BoolVar(&start.demo, "demo", false, "trade on the built-in simulator, in a temporary home")
 				flags.Var(durations.of(&start.duration), "duration", "stop after this long")
 				yesFlag(flags, &start.yes)
+				start.http.addTo(flags)
 				flags.BoolVar(&start.spawned, spawnedFlag, false, "")
 				flags.Lookup(spawnedFlag).Hidden = true
 			},

@@ -31,6 +31,7 @@ const spawnedFlag = "spawned"
 type startOptions struct {
 	service                        app.Service
 	background, demo, yes, spawned bool
+	http                           httpOptions
 	duration                       market.Duration
 }
 
@@ -60,7 +61,7 @@ func (in *invocation) start(ctx context.Context, o *startOptions) (s status.Stat
 	if !o.background || o.spawned {
 		return in.serve(ctx, o, cfg, nil)
 	}
-	if _, running := daemon.Dial(ctx, cfg); running && o.duration == 0 {
+	if _, running := daemon.Dial(ctx, cfg); running && o.duration == 0 && o.http.address == "" {
 		return call(ctx, in, ops.Start, o.service)
 	}
 	passphrase := config.PassphraseVariable + "=" + cfg.KeystorePassphrase.Reveal()
@@ -99,10 +100,10 @@ func (in *invocation) serve(ctx context.Context, o *startOptions, cfg *config.Co
 	defer interrupt()
 	log, finishLog := daemon.NewLog(cfg, in.logEcho(o, interrupt))
 	defer finishLog()
-	d, err := daemon.Host(ctx, app.Options{Config: cfg, Log: log, Demo: o.demo})
+	d, err := daemon.Host(ctx, app.Options{Config: cfg, Log: log, Demo: o.demo}, in.socketAPI(cfg))
 	if err == nil {
 		defer func() { err = cmp.Or(err, d.Close()) }()
-		if populate != nil {
+		if err = in.serveHTTP(o.http, d, cfg); err == nil && populate != nil {
 			err = populate(ctx, d.Client)
 		}
 	}

@@ -1,9 +1,11 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"net"
 	"net/http"
 	"slices"
 	"time"
@@ -21,18 +23,22 @@ const (
 	replyWait = 25 * time.Second
 )
 
-func route(op string) string { return "/v1/" + op }
+func route(op string) string { return "/internal/" + op }
 
 // Daemon is this process's hold on a home, or its line to the daemon that has it.
 type Daemon struct {
 	*Client
-	server  *http.Server
+	servers []*http.Server
+	ending  context.Context // ends when the daemon begins to close
 	cleanUp func()
 }
 
+// API makes the handler of the documented HTTP API, whose streams end when ending does.
+type API func(ending context.Context, a *app.App) http.Handler
+
 // Host makes this process the home's daemon, with every service off. If the home
-// already has one, the result is a client of that.
-func Host(ctx context.Context, options app.Options) (*Daemon, error) {
+// already has one, the result is a client of that. The API may be nil.
+func Host(ctx context.Context, options app.Options, api API) (*Daemon, error) {
 	options.Streaming = true
 	client, err := open(ctx, options)
 	if err != nil || client.Remote() {
@@ -42,9 +48,43 @@ func Host(ctx context.Context, options app.Options) (*Daemon, error) {
 	if err != nil {
 		return nil, errors.Join(err, client.Close())
 	}
-	d := &Daemon{Client: client, cleanUp: cleanUp, server: &http.Server{Handler: handler(client.app), ReadHeaderTimeout: replyWait}}
-	go d.server.Serve(listener) //nolint:errcheck // it ends only when Close shuts it down
+	ending, end := context.WithCancel(context.Background())
+	d := &Daemon{Client: client, ending: ending, cleanUp: cleanUp}
+	mux := handler(client.app)
+	if api != nil {
+		mux.Handle("/v1/", api(ending, client.app))
+	}
+	d.serve(listener, mux).RegisterOnShutdown(end)
 	return d, nil
+}
+
+func (d *Daemon) serve(listener net.Listener, h http.Handler) *http.Server {
+	server := &http.Server{Handler: h, ReadHeaderTimeout: replyWait}
+	d.servers = append(d.servers, server)
+	go server.Serve(listener) //nolint:errcheck // it ends only when Close shuts it down
+	return server
+}
+
+// ServeLoopback offers an API on a TCP port of this machine too. Its traffic is not
+// encrypted, so no other interface is accepted.
+func (d *Daemon) ServeLoopback(address string, api API) error {
+	if d.Remote() {
+		return fault.New(fault.Usage, "the daemon is already running, and opens its ports only when it starts").WithHint("Stop it first, or leave --http out.")
+	}
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		host, port = "", address
+	}
+	if host = cmp.Or(host, "127.0.0.1"); host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return fault.New(fault.Usage, "the HTTP API is served on loopback only, and %.60q is not that", host).WithHint("Reach it through an SSH tunnel or a TLS proxy.")
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return fault.New(fault.Failed, "the HTTP API cannot be served: %w", err).WithHint("Give another address, such as 127.0.0.1:8787.")
+	}
+	d.app.Log.Info("serving the HTTP API", "address", listener.Addr().String())
+	d.serve(listener, api(d.ending, d.app))
+	return nil
 }
 
 // Idle is closed once a hosted daemon's last service has been stopped.
@@ -66,16 +106,18 @@ func (d *Daemon) StopAll(ctx context.Context) error {
 
 // Close answers the calls in progress, and lets go of the home.
 func (d *Daemon) Close() error {
-	if d.server != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), replyWait)
-		defer cancel()
-		_ = d.server.Shutdown(ctx) // a caller that is too slow is cut off
+	ctx, cancel := context.WithTimeout(context.Background(), replyWait)
+	defer cancel()
+	for _, server := range d.servers {
+		_ = server.Shutdown(ctx) // a caller that is too slow is cut off
+	}
+	if d.cleanUp != nil {
 		d.cleanUp()
 	}
 	return d.Client.Close()
 }
 
-func handler(a *app.App) http.Handler {
+func handler(a *app.App) *http.ServeMux {
 	mux := http.NewServeMux()
 	for _, op := range ops.Table() {
 		mux.HandleFunc("POST "+route(op.Name), func(w http.ResponseWriter, r *http.Request) {

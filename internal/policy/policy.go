@@ -2,6 +2,7 @@
 package policy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -99,6 +100,7 @@ func WithReads(list string) string {
 // Refusal is why p forbids a command, or "". A topic never allows a side effect,
 // and a denial always wins.
 func (p Policy) Refusal(a Access) string {
+	a.Level = cmp.Or(a.Level, Trade) // what has not said is taken for the worst
 	for _, r := range p.rules {
 		named := slices.IndexFunc(r.classes, func(c Class) bool { return slices.Contains(a.Classes(), c) })
 		switch {

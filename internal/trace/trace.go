@@ -64,7 +64,7 @@ var secretForms = []struct {
 	{regexp.MustCompile(`(?s)-----BEGIN.*`), ""},
 	{regexp.MustCompile(`(?i)(--(?:[\w-]*(?:key|secret|token|passphrase)[\w-]*)[= ])[^-\s]\S*`), "$1"},
 	{regexp.MustCompile(`whsec_\S+|\b\d{6,}:[\w-]{30,}`), ""},
-	{regexp.MustCompile(`(https?://)(?:[^/\s@]*@)?([^/\s?#]+)\S+`), "$1$2/"},
+	{regexp.MustCompile(`(https?://)(?:[^/\s@]*@)?([^/\s?#]+)\S*`), "$1$2/"},
 }
 
 // Redact takes out of text whatever may be a secret.
