@@ -46,7 +46,7 @@ func (a *account) reportFill(r *market.Report) *order {
 		return o
 	}
 	if o == nil {
-		if r.Fill.Time < a.Horizon || a.Horizon == 0 {
+		if a.accountsFor(&r.Fill) {
 			return nil // it is in the holdings that we started from, or was counted long ago
 		}
 		named.Request = market.Request{Direction: r.Fill.Direction, Price: r.Fill.Price}
@@ -54,11 +54,21 @@ func (a *account) reportFill(r *market.Report) *order {
 			return nil
 		}
 		o.State, o.Nameless = Done, true
-	} else if o.Source == Elsewhere && r.Fill.Time < a.Horizon || o.State.unsent() {
+	} else if o.Source == Elsewhere && a.accountsFor(&r.Fill) || o.State.unsent() {
 		return o
 	}
 	o.book(r.Fill)
 	return o
+}
+
+// clockSlack is how far two reports of one fill can disagree about its time, since
+// each is converted by the latest estimate of the venue's clock.
+const clockSlack = 30 * time.Second
+
+// accountsFor reports whether a fill that is not remembered is too old to be new.
+// Fills are remembered from the horizon on, so none is near enough to be in doubt.
+func (a *account) accountsFor(f *market.Fill) bool {
+	return a.Horizon == 0 || f.Time < a.Horizon.Add(clockSlack)
 }
 
 // book enters a fill in the ledger, at first sight and whatever its size: what

@@ -123,10 +123,14 @@ const yieldTime = time.Second
 
 // makeWay takes the stake's quote off a side.
 func (s *stake) makeWay(side market.Side) {
-	if s.quote != nil {
-		s.yieldUntil[side] = s.e.now.Add(yieldTime)
+	if s.quote == nil {
+		return
+	}
+	// Two quotes that hedge in each other's markets would otherwise wake each other for ever.
+	if s.e.now >= s.yieldUntil[side] {
 		s.e.wake(&s.quote.task)
 	}
+	s.yieldUntil[side] = s.e.now.Add(yieldTime)
 }
 
 // CancelOrder cancels the working order that a prefix of our id, or of the

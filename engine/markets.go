@@ -79,7 +79,11 @@ func (e *Engine) setTerms(m *marketState, terms *market.Market) {
 	repriced := regridded || m.fees != terms.Fees || e.over(terms)
 	m.terms, m.fees = terms, terms.Fees
 	m.tracker.Reprice()
+	wasClosed := !m.book.Live()
 	m.book.SetClosed(e.closure(terms))
+	if e.config.Supervise && wasClosed && m.book.Live() && e.now.Sub(m.heard) > auditAfter {
+		e.resync(m, "the market has reopened, and its feed has been silent") // a closed book is not audited
+	}
 	e.touch(m)
 	for s := range m.eachStake {
 		if regridded {

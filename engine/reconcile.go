@@ -132,7 +132,7 @@ func (e *Engine) OnStatement(now market.Time, venue market.Venue, st *market.Sta
 	a := e.accountAt(Live, venue)
 	a.setTerms(st.Terms)
 	if a.Horizon == 0 {
-		a.Horizon = st.Began
+		a.Horizon = st.Began.Add(-clockSlack)
 	}
 	seen := map[*order]bool{}
 	for i := range st.Reports {
@@ -241,12 +241,14 @@ func (s *stake) compare(venue market.Holding, began market.Time) {
 	// Where we have neither traded nor can have, the venue's figures are all there is.
 	follows := !s.Traded && !slices.ContainsFunc(s.orders, func(o *order) bool { return o.Source != Elsewhere })
 	filledLately := slices.ContainsFunc(s.account.fillLog, func(f *fill) bool { return f.stake == s && began.Sub(f.Time) < lastingDifference })
+	// Later, a difference may be a fill on its way to us, or a settlement, and must last.
+	firstLook := !s.account.synced && (s.Flat() || venue.Held != [2]market.Size{})
 	switch {
 	case s.e.over(s.m.terms) && venue.Held == [2]market.Size{}:
 		// The venue has paid it out; the result is on its way.
 		*d = difference{}
 		s.e.askFeed(Refresh, s.m)
-	case follows && !filledLately:
+	case follows && !filledLately && (firstLook || d.since != 0 && d.ours == s.Held && began.Sub(d.since) >= lastingDifference):
 		s.adopt(venue)
 	case d.since == 0 || d.ours != s.Held:
 		// A ledger that has moved since is compared afresh: the venue may only be behind.

@@ -53,7 +53,7 @@ type store struct {
 	quotes    table[market.ID, engine.Quote]
 	intents   table[market.ID, engine.Intent]
 	orders    table[market.ID, engine.Order]
-	fills     table[[2]string, engine.Fill]
+	fills     table[[3]string, engine.Fill]
 
 	writing     bool
 	brokenUntil market.Time
@@ -68,7 +68,7 @@ func (s *store) commit(c *engine.Changes) {
 	putAll(&s.quotes, c.Quotes, func(r *engine.Quote) market.ID { return r.ID })
 	putAll(&s.intents, c.Intents, func(r *engine.Intent) market.ID { return r.ID })
 	putAll(&s.orders, c.Orders, func(r *engine.Order) market.ID { return r.ID })
-	putAll(&s.fills, c.Fills, func(r *engine.Fill) [2]string { return [2]string{r.TradeID, r.VenueOrderID} })
+	putAll(&s.fills, c.Fills, func(r *engine.Fill) [3]string { return [3]string{string(r.Venue), r.TradeID, r.VenueOrderID} })
 	for _, id := range c.Discarded {
 		delete(s.orders.rows, id)
 	}

@@ -234,7 +234,7 @@ func (w *world) tradeElsewhere() {
 	o.Request = market.Request{Direction: market.Direction{Side: side}, Price: side.Ahead(m.mid, pick[market.Price](w, -2, 2)*market.Cent), Size: 7 * market.Contract}
 	// What was traded before the first reading is inherited, without its fees.
 	read := w.store.accounts.rows[m.Venue]
-	if _, objection := m.objection(o); objection == "" && read != nil && read.Horizon != 0 && w.now.Sub(read.Horizon) > 20*second {
+	if _, objection := m.objection(o); objection == "" && read != nil && read.Horizon != 0 && w.now.Sub(read.Horizon) > 35*second {
 		m.orders, m.alive = append(m.orders, o), append(m.alive, o)
 		m.accept(o)
 	}
