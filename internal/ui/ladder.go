@@ -116,15 +116,15 @@ func (ladder) height() int { return ladderFrame + 2*deepestLadder }
 
 func (l ladder) draw(width, height int) []string {
 	inner, depth, q := width-4, (height-ladderFrame)/2, cmp.Or(l.quote, &engine.QuoteView{})
-	bids := rungs(market.Bid, l.book.Bids, q.Bids, l.triggers[market.Bid], depth)
-	asks := rungs(market.Ask, l.book.Asks, q.Asks, l.triggers[market.Ask], depth)
-	var largest market.Size
-	for _, r := range slices.Concat(bids, asks) {
-		largest = max(largest, r.Size)
-	}
 	bidReason, askReason := q.BidReason, q.AskReason
 	if q.Status != engine.QuoteActive || l.book.State != book.Live {
 		bidReason, askReason = "", "" // the middle line says it for both
+	}
+	bids := rungs(market.Bid, l.book.Bids, q.Bids, l.triggers[market.Bid], levelsShown(depth, bidReason))
+	asks := rungs(market.Ask, l.book.Asks, q.Asks, l.triggers[market.Ask], levelsShown(depth, askReason))
+	var largest market.Size
+	for _, r := range slices.Concat(bids, asks) {
+		largest = max(largest, r.Size)
 	}
 	above := drawSide(market.Ask, asks, askReason, largest, inner, depth)
 	slices.Reverse(above)
@@ -135,6 +135,14 @@ func (l ladder) draw(width, height int) []string {
 		lines = append(lines, faint.paint("│ ")+fit(line, inner)+faint.paint(" │"))
 	}
 	return append(lines, border("╰", faint.paint("pos ")+l.held, faint.paint("P&L ")+profit(l.gain).String(), "╯", width))
+}
+
+// levelsShown leaves a side's last line to the reason for its absence, if there is one.
+func levelsShown(depth int, absence string) int {
+	if absence != "" {
+		return depth - 1
+	}
+	return depth
 }
 
 func position(size market.Size) string { return signed(nearest(size, market.Contract/100)) }

@@ -92,7 +92,9 @@ func (m *model) show(f fetched) {
 	if m.scene.failure = f.err; f.err != nil {
 		return
 	}
-	m.scene.Screen = f.screen
+	if m.scene.Screen = f.screen; f.screen.Runtime && !f.screen.Quoting {
+		m.scene.Quotes = nil // they are only stored, and would take the intents' room
+	}
 	latest := tickCount{f.screen.Now.Std(), f.screen.Ticks}
 	m.counts = append(m.counts[max(0, len(m.counts)-rateSamples):], latest)
 	if elapsed := latest.at.Sub(m.counts[0].at).Milliseconds(); elapsed > 0 {

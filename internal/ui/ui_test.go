@@ -90,6 +90,16 @@ func TestTickRateFollowsRecentPolls(t *testing.T) {
 	}
 }
 
+func TestStoredQuotesLeaveTheRuntimeItsScreen(t *testing.T) {
+	var m model
+	screen := runtimeScene().Screen
+	screen.Quotes = troubledScene("stored").Quotes
+	m.show(fetched{screen: screen})
+	if picture := ansi.Strip(m.scene.render(80, 24)); !strings.HasPrefix(picture, " PAPER") || !strings.Contains(picture, "◁ sell 50 NO") {
+		t.Error(picture)
+	}
+}
+
 func TestRunEndsQuietly(t *testing.T) {
 	for name, key := range map[string]string{"q": "q", "ctrl+c": "\x03", "the context": ""} {
 		t.Run(name, func(t *testing.T) {
