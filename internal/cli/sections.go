@@ -12,7 +12,7 @@ func (in *invocation) sections() []section {
 		{"Market data", slices.Concat(in.marketCommands(), []*cobra.Command{in.fairCommands(), in.pairCommands(), in.edgesCommand()})},
 		{"Orders and account", slices.Concat(in.orderCommands(), in.accountCommands(), in.riskCommands())},
 		{"Intents", []*cobra.Command{in.intentCommands(), in.runtimeCommands()}},
-		{"Quotes", []*cobra.Command{in.quoteCommands(), in.quoteEngineCommands()}},
+		{"Quotes", []*cobra.Command{in.quoteCommands(), in.quoteEngineCommands(), in.backtestCommand()}},
 		{"Agents", in.agentCommands()},
 		{"Tools", slices.Concat([]*cobra.Command{in.setupCommand(), in.completionCommand()}, in.toolCommands())},
 	}

@@ -20,6 +20,8 @@ type Match struct {
 	Outcome market.Outcome // No when the second token's id was typed
 	// Assumed is set if the capture has no terms for the market.
 	Assumed bool
+	// FeesUnstated is set if it has no fee schedule for it, whatever Options.FeeRate is.
+	FeesUnstated bool
 }
 
 // Find looks for any MARKET form among the markets played so far. Its error lists them.
@@ -28,7 +30,7 @@ func (p *Player) Find(text string) (Match, error) {
 	var names []string
 	for key, e := range p.markets.entries {
 		if outcome, ok := venues.Matches(&e.names, text); ok {
-			return Match{Key: market.Key(key), ID: e.id, Outcome: outcome, Assumed: e.assumed}, nil
+			return Match{Key: market.Key(key), ID: e.id, Outcome: outcome, Assumed: e.assumed, FeesUnstated: e.feesUnstated}, nil
 		}
 		names = append(names, cmp.Or(e.names.Name, e.id))
 	}
@@ -37,6 +39,11 @@ func (p *Player) Find(text string) (Match, error) {
 	}
 	return Match{}, fault.New(fault.NotFound, "there is no market %.200q in the capture", text).
 		WithHint("It has: %s.", cmp.Or(strings.Join(names, ", "), "no markets"))
+}
+
+// Naming reports whether a market may yet prove to have other names.
+func (p *Player) Naming(key market.Key) bool {
+	return slices.Contains(p.markets.unpaired, p.markets.entries[key])
 }
 
 // directory is the markets of a capture, by key.
@@ -49,10 +56,11 @@ type directory struct {
 }
 
 type entry struct {
-	id       string
-	names    market.Market // its terms, with the names that frames have given since
-	assumed  bool
-	searched int
+	id           string
+	names        market.Market // its terms, with the names that frames have given since
+	assumed      bool
+	feesUnstated bool
+	searched     int
 }
 
 // mostSearched bounds the frames that are parsed a second time for one market's
@@ -66,7 +74,7 @@ func (d *directory) add(terms *market.Market) market.Key {
 		key = market.Key(len(d.entries))
 		d.keys[terms.ID], d.entries = key, append(d.entries, nil)
 	}
-	d.entries[key] = &entry{id: terms.ID, names: *terms}
+	d.entries[key] = &entry{id: terms.ID, names: *terms, feesUnstated: !terms.Fees.Known}
 	return key
 }
 

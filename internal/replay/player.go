@@ -3,6 +3,7 @@
 package replay
 
 import (
+	"errors"
 	"io"
 
 	"github.com/sf-engine/sf/feeds"
@@ -27,6 +28,8 @@ type Step struct {
 	// Terms are of new markets, or new terms of known ones. They precede Ticks.
 	Terms []*market.Market
 	Ticks []market.Tick
+	// Named is set if Find may now know a name that it did not.
+	Named bool
 }
 
 // Apply brings a core up to the step's time, and gives it the step. Markets are
@@ -122,6 +125,28 @@ func (p *Player) Next() (*Step, error) {
 	return &p.step, nil
 }
 
+// Play hands apply every remaining step. It calls look now and then, since to
+// read a clock on every step would cost as much as decoding it. An error from
+// either ends it.
+func (p *Player) Play(apply func(*Step) error, look func() error) error {
+	const stepsPerLook = 1024
+	for steps := 1; ; steps++ {
+		step, err := p.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = apply(step)
+		}
+		if err == nil && steps%stepsPerLook == 0 {
+			err = look()
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
 func (p *Player) decode(d *venueDecoder, record *capture.Record) error {
 	p.step.Ticks = d.Decode(record.Time, record.Data)
 	if bad := d.Stats().BadFrames; bad > d.badFrames {
@@ -132,6 +157,7 @@ func (p *Player) decode(d *venueDecoder, record *capture.Record) error {
 	}
 	if len(p.markets.unpaired) > 0 {
 		p.markets.learnNames(record.Data)
+		p.step.Named = true
 	}
 	if p.stats.Frames++; p.stats.Frames == 1 {
 		p.stats.First = record.Time
@@ -147,11 +173,12 @@ func (p *Player) adopt(terms market.Market) market.Key {
 }
 
 func (p *Player) announce(terms *market.Market) market.Key {
+	key := p.markets.add(terms)
 	if !terms.Fees.Known && p.options.FeeRate != nil {
 		terms.Fees = market.TakerFees(*p.options.FeeRate)
 	}
-	p.step.Terms = append(p.step.Terms, terms)
-	return p.markets.add(terms)
+	p.step.Terms, p.step.Named = append(p.step.Terms, terms), true
+	return key
 }
 
 func (p *Player) decoder(venue market.Venue) (*venueDecoder, error) {

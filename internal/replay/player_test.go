@@ -154,10 +154,10 @@ func TestFindLearnsNamesFromFrames(t *testing.T) {
 			`{"asset_id":"222","price":"0.6","size":"5","side":"SELL"},{"asset_id":"111","price":"0.4","size":"5","side":"BUY"}]}`),
 	), replay.Options{})
 	for text, want := range map[string]replay.Match{
-		"kalshi:kxa": {Key: 0, ID: "KXA", Assumed: true},
-		"111":        {Key: 1, ID: "111", Assumed: true},
-		condition:    {Key: 1, ID: "111", Assumed: true},
-		"222":        {Key: 1, ID: "111", Assumed: true, Outcome: market.No},
+		"kalshi:kxa": {Key: 0, ID: "KXA", Assumed: true, FeesUnstated: true},
+		"111":        {Key: 1, ID: "111", Assumed: true, FeesUnstated: true},
+		condition:    {Key: 1, ID: "111", Assumed: true, FeesUnstated: true},
+		"222":        {Key: 1, ID: "111", Assumed: true, FeesUnstated: true, Outcome: market.No},
 	} {
 		if got, err := player.Find(text); err != nil || got != want {
 			t.Errorf("Find(%s) = %+v, %v", text, got, err)

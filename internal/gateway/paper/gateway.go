@@ -37,6 +37,7 @@ type Gateway struct {
 type request struct {
 	arrives market.Time
 	action  engine.Action
+	held    bool // it has waited out its market's taker delay
 }
 
 // venue is one market as it would be with our orders in it.
@@ -66,8 +67,16 @@ func New(core *engine.Engine, latency time.Duration) *Gateway {
 // Submit takes a Send or a Cancel, which acts after the latency.
 func (g *Gateway) Submit(now market.Time, a *engine.Action) {
 	if a.Kind == engine.Send || a.Kind == engine.Cancel {
-		g.flying = append(g.flying, request{arrives: now.Add(g.latency), action: *a})
+		g.launch(request{arrives: now.Add(g.latency), action: *a})
 	}
+}
+
+func (g *Gateway) launch(r request) {
+	at := len(g.flying)
+	for at > 0 && g.flying[at-1].arrives > r.arrives {
+		at--
+	}
+	g.flying = slices.Insert(g.flying, at, r)
 }
 
 // NextTimer is when the next request arrives, or market.Never.
@@ -82,15 +91,26 @@ func (g *Gateway) NextTimer() market.Time {
 func (g *Gateway) OnTimer(now market.Time) {
 	g.now = now
 	for g.NextTimer() <= now {
-		a := &g.flying[0].action
+		r := &g.flying[0]
+		a := &r.action
 		g.flying = g.flying[1:]
 		if v := g.venueOf(a); a.Kind == engine.Send {
-			g.place(v, &order{Order: a.Order})
+			g.arrive(v, r)
 		} else if i := slices.IndexFunc(v.resting, func(o *order) bool { return o.ID == a.Order.ID }); i >= 0 {
 			g.report(v, v.resting[i], market.ReportDone, "")
 			v.resting = slices.Delete(v.resting, i, i+1)
 		}
 	}
+}
+
+// arrive places an order, after the market's taker delay if it would trade at once.
+func (g *Gateway) arrive(v *venue, r *request) {
+	o, delay := &order{Order: r.action.Order}, r.action.Market.TakerDelay
+	if delay > 0 && !r.held && !o.PostOnly && v.available(o) > 0 {
+		g.launch(request{arrives: r.arrives.Add(delay), action: r.action, held: true})
+		return
+	}
+	g.place(v, o)
 }
 
 func (g *Gateway) venueOf(a *engine.Action) *venue {

@@ -128,6 +128,21 @@ func TestOrderWaitsBehindTheQueueThatWasThereFirst(t *testing.T) {
 	s.want("#1 made 4@48, #1 made 6@48")
 }
 
+func TestTakerDelayHoldsOnlyACrossingOrder(t *testing.T) {
+	s, delayed := newScript(t), terms()
+	delayed.TakerDelay = time.Second
+	for id, r := range []market.Request{with(market.IOC, limit(bid, 53, 5)), limit(bid, 48, 5)} {
+		s.gateway.Submit(s.now, &engine.Action{Kind: engine.Send, Market: delayed, Order: market.Order{ID: market.ID(id + 1), Request: r}})
+	}
+	s.wait(paper.DefaultLatency)
+	s.want("#2 open")
+	s.orders = 2
+	s.place(limit(bid, 47, 5), "#3 open") // not kept behind the held order
+	s.add(ask, 52, -10)
+	s.wait(time.Second - paper.DefaultLatency)
+	s.want("#1 took 5@53, #1 done 5")
+}
+
 func TestTradeThatEmptiesTheQueueAheadIsNotCountedTwice(t *testing.T) {
 	s := newScript(t)
 	s.place(limit(bid, 48, 10), "#1 open")
