@@ -19,6 +19,8 @@ const (
 	codeGroupTripped = "exceeded_order_group_contracts_limit"
 	codeGroupMissing = "order_group_not_found"
 	codeNoChange     = "AMEND_ORDER_NO_OP"
+	codeTradingPause = "trading_is_paused"
+	codeFullPause    = "exchange_is_paused"
 )
 
 // Kalshi names no delay. A bucket regains an order's cost in 100 ms.
@@ -102,7 +104,7 @@ func (c complaint) classify(f *failure) {
 		}
 	case "insufficient_balance", "insufficient_shard_balance":
 		f.refusal, f.reason = market.RefusedFunds, f.reason+"; only the cash on this market's shard counts"
-	case "trading_is_paused", "exchange_is_paused":
+	case codeTradingPause, codeFullPause:
 		f.refusal, f.wait = market.RefusedBusy, pauseWait
 	case "EXPIRED_TIMESTAMP":
 		f.refusal, f.wait = market.RefusedBusy, briefWait // this reply's date has set our clock
@@ -110,12 +112,15 @@ func (c complaint) classify(f *failure) {
 }
 
 // classifyDenial leaves a plain 403 to its market, since Kalshi bars some
-// categories by location.
+// categories by location. Nor is a 401 fatal: one may be a passing fault, and a
+// stop would block exits until someone resumes.
 func (c complaint) classifyDenial(f *failure, status int) {
 	switch {
 	case c.Code == codeClockWrong:
 		f.refusal, f.wait = market.RefusedBusy, briefWait
-	case status == http.StatusUnauthorized, strings.HasPrefix(c.Code, "insufficient_scope"), c.Code == "subaccount_is_restricted_by_API_key":
+	case status == http.StatusUnauthorized:
+		f.reason += "; " + keyRemedy
+	case strings.HasPrefix(c.Code, "insufficient_scope"), c.Code == "subaccount_is_restricted_by_API_key":
 		f.refusal, f.reason = market.RefusedFatal, f.reason+"; "+keyRemedy
 	}
 }

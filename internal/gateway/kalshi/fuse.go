@@ -59,15 +59,15 @@ func (f *fuse) set(group string) {
 	f.group, f.tripped = group, time.Time{}
 }
 
-// admit returns the group for an order, or why it may not go.
-func (f *fuse) admit() (group, blocked string) {
+// admit returns the group for an order, or why it may not go and for how long.
+func (f *fuse) admit() (group, blocked string, wait time.Duration) {
 	switch group, tripped := f.state(); {
 	case group == "":
-		return "", "the order group that guards quotes was deleted, and is being replaced"
+		return "", "the order group that guards quotes was deleted, and is being replaced", 0
 	case !tripped.IsZero():
-		return "", trippedReason
+		return "", trippedReason, max(fuseCoolDown-time.Since(tripped), 0)
 	default:
-		return group, ""
+		return group, "", 0
 	}
 }
 

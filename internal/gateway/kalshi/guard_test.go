@@ -70,6 +70,7 @@ func TestFuse(t *testing.T) {
 	for _, reachesVenue := range []int{1, 0} {
 		refused := r.place(hoops, quote(1))
 		equal(t, refused.Refusal == market.RefusedMissed && refused.Reason == trippedReason, true)
+		equal(t, refused.Wait > 0 && refused.Wait <= fuseCoolDown, true)
 		equal(t, len(r.sent(identityPrefix+r.last.String())), reachesVenue)
 	}
 	r.advance(2 * time.Second) // refills the write bucket
@@ -111,6 +112,13 @@ func TestAGroupThatFailsHoldsBackOnlyQuotes(t *testing.T) {
 	close(proceed)
 	refused := r.reply(waiting)
 	equal(t, refused.Kind == market.ReportRefused && refused.Refusal == market.RefusedMissed, true)
+}
+
+func TestAQuoteOnAPausedShardHoldsBackOnlyItsMarket(t *testing.T) {
+	r := start(t)
+	r.answer("POST "+ordersRoute, http.StatusConflict, `{"error":{"code":"trading_is_paused"}}`)
+	refused := r.place(hoops, quote(1))
+	equal(t, refused.Refusal == market.RefusedMissed && refused.Wait == pauseWait, true)
 }
 
 func TestStockIsFreshAndSingleUse(t *testing.T) {

@@ -132,9 +132,11 @@ func (g *Gateway) send(a *engine.Action) gateway.Flusher {
 		return gateway.Answer(g.cfg.Host, gateway.Refuse(a.Order.ID, market.RefusedMissed, "the order had not been prepared"))
 	}
 	if o.fuse != nil {
-		var blocked string
-		if o.group, blocked = o.fuse.admit(); blocked != "" {
-			return gateway.Answer(g.cfg.Host, gateway.Refuse(a.Order.ID, market.RefusedMissed, blocked))
+		group, blocked, wait := o.fuse.admit()
+		if o.group = group; blocked != "" {
+			refusal := gateway.Refuse(a.Order.ID, market.RefusedMissed, blocked)
+			refusal.Wait = wait
+			return gateway.Answer(g.cfg.Host, refusal)
 		}
 	}
 	return g.pool.Submit(wire.Orders, o)
@@ -200,9 +202,12 @@ func (o *order) unplaced(failed *failure) market.Report {
 		r.Kind = market.ReportUnknown
 	case o.fuse != nil && failed.code == codeGroupTripped:
 		o.fuse.trip(o.group)
-		r.Reason = trippedReason
+		r.Reason, r.Wait = trippedReason, fuseCoolDown
 	case o.fuse != nil && failed.code == codeGroupMissing:
 		o.fuse.forget(o.group)
+	case o.fuse != nil && (failed.code == codeTradingPause || failed.code == codeFullPause):
+		// A pause is one shard's. Quotes that keep asking must not hold back exits on the others.
+		r.Refusal = market.RefusedMissed
 	}
 	return r
 }

@@ -73,7 +73,7 @@ func TestEveryReplyIsClassed(t *testing.T) {
 		{400, coded("insufficient_balance"), market.RefusedFunds, "shard"},
 		{400, coded("EXPIRED_TIMESTAMP"), market.RefusedBusy, ""},
 		{401, coded("header_timestamp_expired"), market.RefusedBusy, ""},
-		{401, coded("authentication_error"), market.RefusedFatal, "key id"},
+		{401, coded("authentication_error"), market.RefusedInvalid, "key id"},
 		{403, coded("insufficient_scope:_write::trade_required"), market.RefusedFatal, "scopes"},
 		{403, "<html>", market.RefusedInvalid, "Forbidden"},
 		{404, coded("insufficient_shard_balance"), market.RefusedFunds, ""},

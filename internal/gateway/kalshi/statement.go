@@ -113,7 +113,10 @@ func (r *reader) readBalance(ctx context.Context, query url.Values) (restBalance
 // balances never uses the total, which cannot be spent on any one shard.
 func (r *reader) balances(ctx context.Context) (balances []market.Balance, err error) {
 	reply, err := r.readBalance(ctx, nil)
-	if err == nil && reply.Shards == nil && *reply.Total != 0 {
+	if err == nil && len(reply.Shards) == 0 {
+		if *reply.Total == 0 {
+			return []market.Balance{{}}, nil // not nil, which would leave the last reading standing
+		}
 		return r.balancesInTurn(ctx)
 	}
 	for _, s := range reply.Shards {

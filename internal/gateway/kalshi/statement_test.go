@@ -72,6 +72,13 @@ func TestBalancesWithoutABreakdown(t *testing.T) {
 	equal(t, slices.Equal(got, []market.Balance{{Shard: 0, Cash: 3 * market.Dollar}, {Shard: 2, Cash: 4 * market.Dollar}}), true)
 }
 
+func TestAnEmptiedAccountStillHasABalance(t *testing.T) {
+	t.Parallel()
+	r := idle(t, sim.Options{})
+	r.answer("/portfolio/balance", http.StatusOK, `{"balance":0,"balance_dollars":"0.0000"}`)
+	equal(t, slices.Equal(must(r.Statement(t.Context(), new(market.Inquiry))).Balances, []market.Balance{{}}), true)
+}
+
 func TestRowsThatComeTwiceCountOnce(t *testing.T) {
 	r := idle(t, sim.Options{})
 	twice := func(route, key, row string) {
