@@ -68,6 +68,9 @@ func restRead[Reply any](ctx context.Context, c *REST, method, target string, bo
 	if err != nil {
 		return reply, err
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return reply, fmt.Errorf("the reply to %s %s is %w", method, restExcerpt(target), ErrEmpty)
+	}
 	if err := json.Unmarshal(text, &reply); err != nil {
 		return reply, fmt.Errorf("the reply to %s %s cannot be understood: %s", method, restExcerpt(target), restExcerpt(err.Error()))
 	}

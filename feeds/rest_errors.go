@@ -18,6 +18,8 @@ var (
 	// ErrUnreachable covers the network, an outage, and a rate limit that
 	// outlasted our patience: whatever may pass by itself.
 	ErrUnreachable = errors.New("unreachable")
+	// ErrEmpty is a success with no body.
+	ErrEmpty = errors.New("empty")
 )
 
 // StatusError is a reply whose status is not a success.

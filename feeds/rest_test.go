@@ -73,6 +73,7 @@ func TestRESTFailures(t *testing.T) {
 		"outage":       {status(503), ErrUnreachable, "503"},
 		"always busy":  {status(429), ErrUnreachable, "429"},
 		"redirect":     {status(302), nil, "GET /api/x answered 302"},
+		"no body":      {func(http.ResponseWriter, *http.Request) {}, ErrEmpty, "is empty"},
 		"not JSON":     {status(200), nil, "cannot be understood"},
 		"silent":       {func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }, ErrUnreachable, "127.0.0.1 is unreachable"},
 		"endless body": {func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, restMaxReply+1)) }, nil, "longer than 64 MiB"},

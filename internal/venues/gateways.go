@@ -41,7 +41,7 @@ func (v *Venues) polymarketGateway(host gateway.Host) *polymarketgateway.Gateway
 
 // PaperTerms holds paper trading to the rate limits of a venue's lowest tier.
 func PaperTerms(venue market.Venue) market.AccountTerms {
-	terms := polymarketgateway.DefaultTerms
+	terms := polymarketgateway.DefaultTerms()
 	if venue == kalshi.Venue {
 		terms = kalshigateway.DefaultTerms()
 	}

@@ -65,7 +65,7 @@ func New(cfg Config) *Gateway {
 	g.pool = wire.NewPool(wire.Config{Probe: g.url(timePath), Clock: &g.clock})
 	g.shelf = gateway.NewShelf(cfg.Host, g.prepare)
 	g.health.host = cfg.Host
-	g.tier.Store(&DefaultTerms)
+	g.tier.Store(new(DefaultTerms()))
 	return g
 }
 

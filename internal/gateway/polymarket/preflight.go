@@ -62,7 +62,7 @@ func (g *Gateway) Preflight(ctx context.Context) (*Preflight, error) {
 			Geoblocked: allowed.Blocked, Country: excerpt(allowed.Country), ClosedOnly: allowed.ClosedOnly, ClockOffset: g.clock.Offset(),
 			Problems: []string{}, Notes: []string{},
 		}
-		if _, err := allowed.forbids(market.Request{}); err != nil {
+		if err := allowed.forbids(market.Request{}); err != nil {
 			p.problem("Orders will be refused: %s.", err)
 		}
 		if p.Balance == 0 {

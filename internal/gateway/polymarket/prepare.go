@@ -62,7 +62,7 @@ func (g *Gateway) Describe(m *market.Market, r market.Request) (gateway.Request,
 	if err != nil {
 		return gateway.Request{}, err
 	}
-	if _, err := g.standing.Load().forbids(r); err != nil {
+	if err := g.standing.Load().forbids(r); err != nil {
 		return gateway.Request{}, err
 	}
 	body, err := json.Marshal(g.body(order, r))
@@ -131,14 +131,14 @@ func (g *Gateway) prepare(ctx context.Context, a *engine.Action) (*placement, ma
 		return nil, gateway.Refuse(a.Order.ID, class, err.Error())
 	}
 	keys, err := g.signIn(ctx)
-	if err == nil && g.standing.Load() == nil {
-		err = g.checkStanding(ctx, keys)
-	}
 	if err != nil {
 		return refuse(market.RefusedBusy, explain(err))
 	}
-	if class, err := g.standing.Load().forbids(a.Order.Request); err != nil {
-		return refuse(class, err)
+	if g.standing.Load() == nil {
+		_ = g.checkStanding(ctx, keys) // the standing keeps the failure
+	}
+	if err := g.standing.Load().forbids(a.Order.Request); err != nil {
+		return refuse(market.RefusedInvalid, err)
 	}
 	p, err := g.sign(a.Market, a.Order, keys[roleOf(a.Order.Guarded)])
 	if err != nil {

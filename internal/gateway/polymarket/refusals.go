@@ -52,11 +52,11 @@ var meanings = []struct {
 
 	{"order_version_mismatch", refused(market.RefusedFatal, "the venue wants a newer form of order; look for a newer sf")},
 	{"address banned", refused(market.RefusedFatal, "")},
-	{"restricted in your region", refused(market.RefusedFatal, "")},
 	{"maker address not allowed", refused(market.RefusedFatal, checkWallet)},
 	{"address of the api key", refused(market.RefusedFatal, checkWallet)},
 	{"owner of the api key", refused(market.RefusedFatal, checkWallet)},
 	{"invalid signature", refused(market.RefusedInvalid, checkWallet)},
+	{"restricted in your region", refused(market.RefusedInvalid, "")}, // most such regions may still sell
 	{"closed only mode", refused(market.RefusedInvalid, errCloseOnly.Error())},
 }
 
@@ -127,6 +127,9 @@ func judgeStatus(result wire.Result, words string) market.Report {
 		return busy("the venue is limiting this IP address", cloudflareWait)
 	case status == http.StatusTooManyRequests:
 		return busy("the account's rate limit was reached", limitWait)
+	case status == http.StatusUnauthorized:
+		// This reply's date has set our clock, and the statement that follows renews the keys.
+		return refused(market.RefusedInvalid, "the venue did not accept the request's time or its API key; both are being renewed ("+excerpt(words)+")")
 	case status == http.StatusGone:
 		return refused(market.RefusedFatal, "the venue has retired this endpoint; look for a newer sf ("+excerpt(words)+")")
 	case status/100 == 4 && status != http.StatusRequestTimeout:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/internal/fault"
@@ -70,7 +69,7 @@ func readCLOBList[Row any](ctx context.Context, key *apiKey, path string, query 
 // unlessEmpty forgives a success with no body, which is how the venue can say
 // "done" or "no such order".
 func unlessEmpty(err error) error {
-	if err != nil && statusOf(err) == 0 && strings.HasSuffix(err.Error(), "unexpected end of JSON input") {
+	if errors.Is(err, feeds.ErrEmpty) {
 		return nil
 	}
 	return err

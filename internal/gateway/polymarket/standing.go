@@ -22,34 +22,49 @@ type standing struct {
 	Country    string `json:"country"`
 	ClosedOnly bool   `json:"closed_only"`
 	checked    time.Time
+	unread     error // why there has been no answer yet
 }
 
 func (s *standing) due() bool {
 	return s == nil || s.Blocked || s.ClosedOnly || time.Since(s.checked) > standingLife
 }
 
-// forbids gives the reason that r may not be placed. A close-only account is
-// not refused fatally, since that would stop its sales too.
-func (s *standing) forbids(r market.Request) (market.Refusal, error) {
+// forbids gives the reason that r may not be placed. A sale is left to the
+// venue: most blocked regions are close-only, and its check does not say which.
+func (s *standing) forbids(r market.Request) error {
 	switch {
-	case s == nil:
+	case s == nil || r.Sell:
 	case s.Blocked:
-		return market.RefusedFatal, fmt.Errorf("trading on Polymarket is blocked in this machine's region (%s); orders can still be cancelled", excerpt(s.Country))
-	case s.ClosedOnly && !r.Sell:
-		return market.RefusedInvalid, errCloseOnly
+		return fmt.Errorf("buying on Polymarket is blocked in this machine's region (%s); orders can still be cancelled, and positions sold if the venue allows it",
+			excerpt(s.Country))
+	case s.ClosedOnly:
+		return errCloseOnly
+	default:
+		return s.unread
 	}
-	return 0, nil
+	return nil
 }
 
+// checkStanding keeps an earlier answer if it fails. Without one, only purchases
+// wait: the region is checked by the venue's web site, which can be down alone.
 func (g *Gateway) checkStanding(ctx context.Context, keys *keyring) error {
+	found, err := g.readStanding(ctx, keys)
+	if err == nil {
+		g.standing.Store(found)
+	} else {
+		g.standing.CompareAndSwap(nil, &standing{unread: explain(err)})
+	}
+	return err
+}
+
+func (g *Gateway) readStanding(ctx context.Context, keys *keyring) (*standing, error) {
 	place, err := feeds.Get[standing](ctx, feeds.NewREST(g.cfg.Geoblock, nil), "", nil)
 	if err != nil {
-		return fmt.Errorf("checking whether this region may trade: %w", err)
+		return nil, fmt.Errorf("checking whether this region may trade: %w", err)
 	}
 	account, err := feeds.Get[standing](ctx, keys[ordinary].rest, "/auth/ban-status/closed-only", nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	g.standing.Store(&standing{Blocked: place.Blocked, Country: place.Country, ClosedOnly: account.ClosedOnly, checked: time.Now()})
-	return nil
+	return &standing{Blocked: place.Blocked, Country: place.Country, ClosedOnly: account.ClosedOnly, checked: time.Now()}, nil
 }

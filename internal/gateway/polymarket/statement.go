@@ -23,11 +23,8 @@ const parallelReads = 8
 func (g *Gateway) Statement(ctx context.Context, q *market.Inquiry) (*market.Statement, error) {
 	return signedIn(ctx, g, func(keys *keyring) (*market.Statement, error) {
 		began := market.At(time.Now())
-		if known := g.standing.Load(); known.due() {
-			// An earlier answer stands if a later check fails.
-			if err := g.checkStanding(ctx, keys); err != nil && known == nil {
-				return nil, err
-			}
+		if g.standing.Load().due() {
+			_ = g.checkStanding(ctx, keys) // a failure holds back purchases, not the reading
 		}
 		t := &translator{g: g, keys: keys, asked: q.Markets}
 		open, err := t.openOrders(ctx)

@@ -69,7 +69,7 @@ func TestPMRecoveryMissedEvents(t *testing.T) {
 		}
 	}
 	held := market.Holding{MarketID: r.m.ID, Held: [2]market.Size{10 * share}, Cost: [2]market.Cash{4_200_000}}
-	if !slices.Equal(st.Holdings, []market.Holding{held}) || !slices.Equal(st.Balances, []market.Balance{{Cash: 9_995_800_000}}) || st.Terms != DefaultTerms {
+	if !slices.Equal(st.Holdings, []market.Holding{held}) || !slices.Equal(st.Balances, []market.Balance{{Cash: 9_995_800_000}}) || st.Terms != DefaultTerms() {
 		t.Errorf("%+v", st)
 	}
 	if first := r.statement(market.Inquiry{Markets: []*market.Market{r.m}}); len(first.Reports) != 4 || !slices.Equal(first.Holdings, st.Holdings) {
@@ -150,11 +150,11 @@ func TestAnyFailureFailsTheStatement(t *testing.T) {
 		{"/auth/derive-api-key", "401", fault.NotSetUp},
 		{"/auth/api-key", "400", fault.NotSetUp},
 		{"/data/orders", "401", fault.NotSetUp},
-		{"/geoblock", "502", fault.Unreachable},
 		{"/data/orders", "503", fault.Unreachable},
 		{"/data/orders", `{"data":[],"next_cursor":"again"}`, fault.Failed},
 		{"/data/orders", `{"data":[{"id":"0x1"}]}`, fault.Failed},
 		{"/data/order/0xa", "500", fault.Unreachable},
+		{"/data/order/0xa", `{"id":"0xa",`, fault.Failed},
 		{"/data/trades", "", fault.Failed},
 		{"/v2/positions", "500", fault.Unreachable},
 		{"/v2/positions", `{"error":"later"}`, fault.Failed},
@@ -189,7 +189,7 @@ func TestPMAuthClockSkew(t *testing.T) {
 	}
 }
 
-func TestGeoblockStopsOrdersButNotCancels(t *testing.T) {
+func TestGeoblockStopsPurchasesAndLeavesSalesToTheVenue(t *testing.T) {
 	r := newRig(t, sim.Options{})
 	stop := r.run()
 	resting := r.place(buy(market.Yes, 41, 10))
@@ -198,11 +198,21 @@ func TestGeoblockStopsOrdersButNotCancels(t *testing.T) {
 	r.g = New(r.cfg)
 	r.run()
 	r.statement(market.Inquiry{})
-	r.expectRefusal(r.do(engine.Prepare, r.named(sell(market.Yes, 50, 10))), market.RefusedFatal, "region (US)")
+	r.expectRefusal(r.do(engine.Prepare, r.named(buy(market.Yes, 41, 10))), market.RefusedInvalid, "region (US)")
+	r.expectRefusal(r.do(engine.Send, r.prepare(sell(market.Yes, 50, 10))), market.RefusedInvalid, "restricted in your region")
 	r.expect(r.do(engine.Cancel, resting), market.ReportGone)
 	r.fault("clear", 0)
 	r.statement(market.Inquiry{})
 	r.place(buy(market.Yes, 41, 10))
+}
+
+func TestAnUnreadRegionHoldsBackOnlyPurchases(t *testing.T) {
+	r := newRig(t, sim.Options{})
+	r.scripted(map[string]string{"/geoblock": "403"})
+	r.run()
+	r.statement(market.Inquiry{})
+	r.expectRefusal(r.do(engine.Prepare, r.named(buy(market.Yes, 41, 10))), market.RefusedInvalid, "whether this region may trade")
+	r.prepare(sell(market.Yes, 50, 10))
 }
 
 func TestCloseOnlyAccountCanStillSell(t *testing.T) {

@@ -3,6 +3,7 @@ package polymarket
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -42,7 +43,7 @@ func (g *Gateway) listen(ctx context.Context, r role) {
 		},
 		OnOpen:  s.subscribe,
 		OnFrame: func(frame []byte) bool { return s.receive(ctx, frame) },
-		OnBeat:  func() {},
+		OnBeat:  s.followKey,
 		OnClose: func(reason error) { g.health.setStream(r, reason) },
 	})
 	s.socket.Run(ctx)
@@ -55,6 +56,15 @@ func (s *userStream) subscribe() {
 	s.opened, s.spoiled = time.Now(), false
 	s.socket.Send(feed.UserSubscription(key.Key.Reveal(), key.Secret.Reveal(), key.Passphrase.Reveal()))
 	s.socket.Send([]byte(ping))
+}
+
+// followKey reconnects once the key has been replaced, since the old one's
+// stream may stay open and carry nothing.
+func (s *userStream) followKey() {
+	if !s.g.keys.Load()[s.role].is(s.keys[s.role].Key.Reveal()) {
+		s.spoiled = true
+		s.socket.Drop(errors.New("the API key was replaced"))
+	}
 }
 
 func (s *userStream) receive(ctx context.Context, frame []byte) (useful bool) {

@@ -116,6 +116,13 @@ func TestStreamComesBackAfterADisconnection(t *testing.T) {
 	r.fill(r.place(buy(market.Yes, 44, 10)), market.Matched)
 }
 
+func TestStreamFollowsAReplacedKey(t *testing.T) {
+	r := running(t)
+	old := r.g.keys.Load()
+	r.g.keys.Store(&keyring{old[quoting], old[ordinary]})
+	r.until("the stream is replaced", func() bool { return len(r.downs) > 0 && strings.Contains(r.downs[0], "key was replaced") && r.up })
+}
+
 func TestUnreadableFrameReconnectsAndLeaksNothing(t *testing.T) {
 	r := newRig(t, sim.Options{})
 	var log bytes.Buffer

@@ -11,11 +11,11 @@ import (
 const preparedLife = 30 * time.Second
 
 // DefaultTerms is how the venue lets an account of the standard tier trade.
-var DefaultTerms = tierTerms(40, 60)
+func DefaultTerms() market.AccountTerms { return tierTerms(40, 60) }
 
 // tiers follow an account's volume over 30 days.
 var tiers = map[string]market.AccountTerms{
-	"standard": DefaultTerms,
+	"standard": DefaultTerms(),
 	"copper":   tierTerms(60, 90),
 	"bronze":   tierTerms(80, 120),
 	"silver":   tierTerms(200, 300),
