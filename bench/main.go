@@ -1,43 +1,47 @@
-// Bench measures the engine's latency beside two baselines.
+// Bench measures the engine's latency beside baselines. See docs/performance.md.
 //
-//	go run ./bench [--json] [--quick] [--capture FILE]...
+//	go run ./bench [--json] [--quick] [--only TEXT] [--chart FILE] [--capture FILE]... [--load]
 package main
 
 import (
 	"context"
 	"encoding/json"
-	"flag"
 	"fmt"
 	"os"
+	"os/signal"
+
+	"github.com/spf13/pflag"
 
 	"github.com/sf-engine/sf/internal/benchmark"
 )
 
 func main() {
-	var options benchmark.Options
-	asJSON := flag.Bool("json", false, "print one JSON document")
-	flag.BoolVar(&options.Quick, "quick", false, "run briefly, to check correctness; the times mean little")
-	flag.Func("capture", "measure on the frames in `FILE` instead of generated traffic; can be repeated", func(path string) error {
-		options.Captures = append(options.Captures, path)
-		return nil
-	})
-	if flag.Parse(); flag.NArg() > 0 {
-		fmt.Fprintf(os.Stderr, "bench: unexpected %q; put --capture before each file\n", flag.Arg(0))
+	var command benchmark.Command
+	command.Declare(pflag.CommandLine)
+	asJSON := pflag.Bool("json", false, "print one JSON document")
+	if pflag.Parse(); pflag.NArg() > 0 && !command.IsClient {
+		fmt.Fprintf(os.Stderr, "bench: unexpected %q; put --capture before each file\n", pflag.Arg(0))
 		os.Exit(2)
 	}
-	if err := run(options, *asJSON); err != nil {
+	if err := run(&command, *asJSON); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(options benchmark.Options, asJSON bool) error {
-	report, err := benchmark.Run(context.Background(), options)
+func run(command *benchmark.Command, asJSON bool) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	if command.IsClient {
+		return benchmark.Serve(ctx, os.Stdin, os.Stdout)
+	}
+	report, err := command.Run(ctx)
 	if err != nil {
 		return err
 	}
 	if asJSON {
 		return json.NewEncoder(os.Stdout).Encode(report)
 	}
-	return report.Print(os.Stdout)
+	report.Print(os.Stdout)
+	return nil
 }

@@ -24,11 +24,12 @@ type treeBooks[N any] struct {
 	*workload
 	byName     map[string]*treeBook[N] // by ticker or YES token
 	millionths func(N) int64
+	isKalshi   bool
 }
 
 func newTreeBooks[N any](w *workload, less btree.LessFunc[level[N]], millionths func(N) int64) treeBooks[N] {
 	const degree = 32
-	books := treeBooks[N]{workload: w, byName: map[string]*treeBook[N]{}, millionths: millionths}
+	books := treeBooks[N]{workload: w, byName: map[string]*treeBook[N]{}, millionths: millionths, isKalshi: w.venue == kalshi.Venue}
 	for _, m := range w.markets {
 		books.byName[wireName(m)] = &treeBook[N]{btree.NewG(degree, less), btree.NewG(degree, less)}
 	}
@@ -37,16 +38,7 @@ func newTreeBooks[N any](w *workload, less btree.LessFunc[level[N]], millionths 
 
 func wireName(m *market.Market) string { return cmp.Or(m.Tokens[market.Yes], m.ID) }
 
-// each gives a batch's frames to the reader for its venue.
-func (t *treeBooks[N]) each(b *batch, readKalshi, readPolymarket func(frame []byte)) {
-	read := readPolymarket
-	if t.venue == kalshi.Venue {
-		read = readKalshi
-	}
-	for _, frame := range b.frames {
-		read(frame)
-	}
-}
+func (*treeBooks[N]) receive(*batch) {}
 
 func (t *treeBooks[N]) levels(key market.Key, side market.Side) (levels []market.Level) {
 	t.byName[wireName(t.markets[key])][side].Ascend(func(l level[N]) bool {

@@ -20,7 +20,13 @@ func newFastjsonBooks(w *workload) *fastjsonBooks {
 	return &fastjsonBooks{treeBooks: newTreeBooks(w, less, func(n int64) int64 { return n })}
 }
 
-func (f *fastjsonBooks) play(b *batch) { f.each(b, f.kalshi, f.polymarket) }
+func (f *fastjsonBooks) decode(frame []byte) {
+	if f.isKalshi {
+		f.kalshi(frame)
+	} else {
+		f.polymarket(frame)
+	}
+}
 
 func (f *fastjsonBooks) kalshi(frame []byte) {
 	v, err := f.parser.ParseBytes(frame)

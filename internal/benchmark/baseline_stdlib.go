@@ -17,7 +17,13 @@ func newStdlibBooks(w *workload) *stdlibBooks {
 	return &stdlibBooks{newTreeBooks(w, less, func(d decimal.Decimal) int64 { return d.Shift(6).IntPart() })}
 }
 
-func (s *stdlibBooks) play(b *batch) { s.each(b, s.kalshi, s.polymarket) }
+func (s *stdlibBooks) decode(frame []byte) {
+	if s.isKalshi {
+		s.kalshi(frame)
+	} else {
+		s.polymarket(frame)
+	}
+}
 
 type kalshiFrame struct {
 	Type string `json:"type"`

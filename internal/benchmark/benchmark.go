@@ -1,37 +1,56 @@
 // Package benchmark measures the engine beside baselines that do the same job
-// with the usual libraries.
+// with the usual libraries. docs/performance.md describes the method.
 package benchmark
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
-	"text/tabwriter"
+	"strings"
 )
 
 // Options says what to measure.
 type Options struct {
-	// Captures are files whose frames take the place of generated traffic.
+	// Captures are files whose frames take the place of generated traffic. Only
+	// frames are then measured.
 	Captures []string
+	// Only, if set, leaves out the cases whose names do not contain it.
+	Only string
+	// Load measures the daemon under load and at rest, instead of the cases.
+	Load bool
 	// Quick makes the run brief. It checks as much, but its times mean little.
 	Quick bool
 }
 
-// Result is one case. Its times are medians, in nanoseconds an operation.
+func (o *Options) wants(name string) bool { return strings.Contains(name, o.Only) }
+
+// Result is one case. Its times are in nanoseconds an operation, and are medians
+// unless their names say otherwise.
 type Result struct {
 	Name       string  `json:"name"`
 	Ns         float64 `json:"ns"`
 	BaselineNs float64 `json:"baselineNs"`
-	Ratio      float64 `json:"ratio"`  // the baseline's time over ours
-	Allocs     float64 `json:"allocs"` // ours, an operation, in steady state
-	// StdlibNs is the second baseline, in the cases that have one.
-	StdlibNs float64 `json:"stdlibNs,omitempty"`
-	// Bytes is the memory that the case's state takes, where that is its point.
-	Bytes   int64 `json:"bytes,omitempty"`
-	Samples int   `json:"samples"`
+	Ratio      float64 `json:"ratio"` // the baseline's time over ours
+	Samples    int     `json:"samples"`
+
+	// The rest are given by the cases that measure them.
+	Tail         *Tail    `json:"tail,omitempty"`
+	BaselineTail *Tail    `json:"baselineTail,omitempty"`
+	Allocs       *float64 `json:"allocs,omitempty"`   // ours, in steady state
+	StdlibNs     float64  `json:"stdlibNs,omitempty"` // with encoding/json and decimals
+	FloorNs      float64  `json:"floorNs,omitempty"`  // a client that only reads and writes
+	Bytes        int64    `json:"bytes,omitempty"`    // of our state
+
+	curves []latencies // ours, the baseline's and the floor's
+}
+
+func newResult(name string, ns, baseline float64, samples int) Result {
+	ratio := baseline / cmp.Or(ns, 1) // a coarse clock can read zero
+	return Result{Name: name, Ns: ns, BaselineNs: baseline, Ratio: math.Round(100*ratio) / 100, Samples: samples}
 }
 
 // Hardware is what a run was measured on.
@@ -42,24 +61,42 @@ type Hardware struct {
 	Go       string `json:"go"`
 }
 
+func (h Hardware) String() string {
+	return strings.TrimPrefix(fmt.Sprintf("%s, %d cores, %s, %s", h.CPU, h.Cores, h.Platform, h.Go), ", ")
+}
+
 // Report is the outcome of a run.
 type Report struct {
 	Hardware Hardware `json:"hardware"`
 	Results  []Result `json:"results"`
+	Load     *Load    `json:"load,omitempty"`
 }
 
-// suites lists the groups of cases, in the order in which they run.
-var suites = []func(context.Context, Options) ([]Result, error){tickToEdge, manyTriggers}
-
-// Run measures every case. It fails if the engine and a baseline disagree.
-func Run(ctx context.Context, options Options) (*Report, error) {
-	report := &Report{Hardware: thisMachine()}
+// Run measures every case. It fails if the engine and a baseline disagree. It
+// starts the running program again for each client: see ClientFlag.
+func Run(ctx context.Context, options Options) (report *Report, err error) {
+	report = &Report{Hardware: thisMachine(), Results: []Result{}}
+	if options.Load {
+		report.Load, err = measureLoad(ctx, options)
+		return report, err
+	}
+	suites := []func(context.Context, Options) ([]Result, error){tickToEdge}
+	if len(options.Captures) == 0 {
+		suites = append(suites, manyTriggers, tickToOrder)
+	}
 	for _, suite := range suites {
 		results, err := suite(ctx, options)
 		if err != nil {
 			return nil, err
 		}
-		report.Results = append(report.Results, results...)
+		for _, r := range results {
+			if options.wants(r.Name) {
+				report.Results = append(report.Results, r)
+			}
+		}
+	}
+	if len(report.Results) == 0 {
+		return nil, fmt.Errorf("no case has %q in its name; try kalshi-delta, polymarket, trigger, order or cancel", options.Only)
 	}
 	return report, nil
 }
@@ -71,19 +108,4 @@ func thisMachine() Hardware {
 		h.CPU = string(match[1])
 	}
 	return h
-}
-
-// Print writes the report as a table.
-func (r *Report) Print(out io.Writer) error {
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	if r.Hardware.CPU != "" {
-		fmt.Fprint(table, r.Hardware.CPU, ", ")
-	}
-	fmt.Fprintf(table, "%d cores, %s, %s\n\n", r.Hardware.Cores, r.Hardware.Platform, r.Hardware.Go)
-	fmt.Fprintln(table, "median ns\t    sf\tfastjson\t ratio\tallocs\tencoding/json")
-	for _, c := range r.Results {
-		fmt.Fprintf(table, "%s\t%6.0f\t%8.0f\t%5.1fx\t%6.2g\t%13.0f\n", c.Name, c.Ns, c.BaselineNs, c.Ratio, c.Allocs, c.StdlibNs)
-	}
-	fmt.Fprintln(table, "\nsf also keeps edge and liquidity current; the baselines only decode and apply.")
-	return table.Flush()
 }

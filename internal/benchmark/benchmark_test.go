@@ -1,9 +1,14 @@
 package benchmark
 
 import (
+	"context"
+	"encoding/xml"
+	"errors"
+	"log"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -13,7 +18,7 @@ import (
 	"github.com/sf-engine/sf/market"
 )
 
-func wantCases(t *testing.T, options Options, want int) {
+func wantCases(t *testing.T, options Options, want int) *Report {
 	t.Helper()
 	options.Quick = true
 	report, err := Run(t.Context(), options)
@@ -21,24 +26,61 @@ func wantCases(t *testing.T, options Options, want int) {
 		t.Fatal(err)
 	}
 	var table strings.Builder
-	if err := report.Print(&table); err != nil || len(report.Results) != want {
-		t.Fatalf("want %d cases: %v\n%s", want, err, &table)
+	if report.Print(&table); len(report.Results) != want {
+		t.Fatalf("want %d cases:\n%s", want, &table)
 	}
 	for _, name := range []string{kalshiDelta, polymarketChange, polymarketBook} {
-		if i := slices.IndexFunc(report.Results, func(r Result) bool { return r.Name == name }); i < 0 || report.Results[i].Allocs > 0 {
+		if i := slices.IndexFunc(report.Results, func(r Result) bool { return r.Name == name }); i < 0 || *report.Results[i].Allocs > 0 {
 			t.Errorf("%s is missing, or allocates:\n%s", name, &table)
 		}
 	}
+	return report
 }
 
-func TestGeneratedTraffic(t *testing.T) { wantCases(t, Options{}, 10) }
+func TestMain(m *testing.M) {
+	if !slices.Contains(os.Args, "--"+ClientFlag) {
+		os.Exit(m.Run())
+	}
+	if err := Serve(context.Background(), os.Stdin, os.Stdout); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func TestEveryCase(t *testing.T) {
+	report := wantCases(t, Options{}, 17)
+	for _, r := range report.Results {
+		if r.Name == triggerCase && (r.Bytes > 200*megabyte || *r.Allocs > 0) {
+			t.Errorf("100,000 intents take %d bytes, and a tick makes %v allocations", r.Bytes, *r.Allocs)
+		}
+	}
+	svg, err := report.Chart()
+	var chart struct {
+		Curves []struct{} `xml:"g>polyline"`
+	}
+	if err = errors.Join(err, xml.Unmarshal(svg, &chart)); err != nil || len(chart.Curves) != len(orderCases)*len(orderRoles) {
+		t.Errorf("the chart has %d curves: %v", len(chart.Curves), err)
+	}
+}
+
+func TestLoad(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("load is measured on Linux only")
+	}
+	report, err := Run(t.Context(), Options{Load: true, Quick: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if l := report.Load; l.TickToEdge.Samples == 0 || len(l.ResidentBytes) != 4 || l.ResidentBytes[3] < megabyte {
+		t.Errorf("got %+v", l)
+	}
+}
 
 func TestRealCaptures(t *testing.T) {
 	paths, _ := filepath.Glob("../../../shared/captures/*.ndjson.gz")
 	if len(paths) == 0 {
 		t.Skip("there are no captures in ../shared")
 	}
-	wantCases(t, Options{Captures: slices.DeleteFunc(paths, func(path string) bool { return strings.Contains(path, "nba") })}, 3)
+	wantCases(t, Options{Captures: slices.DeleteFunc(paths, func(path string) bool { return strings.Contains(path, "nba") })}, 6)
 }
 
 func TestUnusableCapturesFailTheRun(t *testing.T) {
@@ -69,8 +111,8 @@ func TestWhatIsTimedKeepsEdgesAndTheBaselineAllocatesNothing(t *testing.T) {
 		path, _ := newTickPath(w, intentsPerMarket*len(w.markets))
 		baseline := newFastjsonBooks(w)
 		for _, b := range slices.Repeat(w.batches, 3) {
-			path.play(b)
-			baseline.play(b)
+			play(path, b)
+			play(baseline, b)
 		}
 		path.runner.Read(func(e *engine.Engine) {
 			if edges := e.Edges(); len(edges) != s.markets || edges[s.markets-1].Net == nil {
@@ -79,7 +121,7 @@ func TestWhatIsTimedKeepsEdgesAndTheBaselineAllocatesNothing(t *testing.T) {
 		})
 		if allocs := testing.AllocsPerRun(1, func() {
 			for _, b := range w.batches {
-				baseline.play(b)
+				play(baseline, b)
 			}
 		}); allocs > float64(s.steps)/100 {
 			t.Errorf("%s: the baseline made %v allocations", s.venue, allocs)
@@ -114,7 +156,7 @@ func BenchmarkTickPath(b *testing.B) {
 			path, _ := newTickPath(w, intentsPerMarket*len(w.markets))
 			for b.Loop() {
 				for _, batch := range w.batches {
-					path.play(batch)
+					play(path, batch)
 				}
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(b.N*s.steps), "ns/step")

@@ -18,8 +18,12 @@ type flow struct {
 // flowDepth is how many ticks a side reaches, which gives a book about 100 levels.
 const flowDepth = 60
 
+func newEmptyFlow(m market.Market, random *rand.Rand) *flow {
+	return &flow{Market: m, random: random, book: book.New()}
+}
+
 func newFlow(m market.Market, random *rand.Rand) *flow {
-	f := &flow{Market: m, random: random, book: book.New()}
+	f := newEmptyFlow(m, random)
 	mid := market.Price(12+random.IntN(77)) * market.Cent
 	for _, side := range market.Sides {
 		for p, n := mid, 0; n < flowDepth; n++ {

@@ -35,19 +35,21 @@ func newTickPath(w *workload, intents int) (*tickPath, error) {
 	return p, p.arm(w, intents)
 }
 
-func (p *tickPath) play(b *batch) {
-	for _, frame := range b.frames {
-		if b.sent {
-			p.decoder.Sent(frame)
-			continue
-		}
-		received := p.runner.Clock.Now()
-		if ticks := p.decoder.Decode(received, frame); len(ticks) > 0 {
-			p.runner.OnTicks(received, ticks)
-		}
-	}
+func (p *tickPath) receive(b *batch) {
 	if b.name == untimed {
 		p.tend()
+	}
+	if b.sent {
+		for _, command := range b.frames {
+			p.decoder.Sent(command)
+		}
+	}
+}
+
+func (p *tickPath) decode(frame []byte) {
+	received := p.runner.Clock.Now()
+	if ticks := p.decoder.Decode(received, frame); len(ticks) > 0 {
+		p.runner.OnTicks(received, ticks)
 	}
 }
 

@@ -1,7 +1,6 @@
 package benchmark
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,9 +24,19 @@ const intentsPerMarket = 3
 
 // contender keeps books from frames.
 type contender interface {
-	play(b *batch)
+	// receive is told that the socket has been read, and has brought a batch.
+	receive(b *batch)
+	decode(frame []byte)
 	// levels is one side of a market's book, best first.
 	levels(key market.Key, side market.Side) []market.Level
+}
+
+func play(c contender, b *batch) {
+	if c.receive(b); !b.sent {
+		for _, frame := range b.frames {
+			c.decode(frame)
+		}
+	}
 }
 
 // The contenders index arrays.
@@ -41,6 +50,7 @@ const (
 // tally is what has been measured of one case.
 type tally struct {
 	perFrame       [contenders][]float64 // nanoseconds, in each round
+	singly, paced  [withStdlib]latencies
 	allocs, frames uint64
 }
 
@@ -52,39 +62,47 @@ type tallies struct {
 
 func (t *tallies) of(name string) *tally {
 	if t.byName[name] == nil {
-		t.names, t.byName[name] = append(t.names, name), new(tally)
+		fresh := new(tally)
+		for who := range withStdlib {
+			fresh.singly[who], fresh.paced[who] = newLatencies(), newLatencies()
+		}
+		t.names, t.byName[name] = append(t.names, name), fresh
 	}
 	return t.byName[name]
 }
 
 // tickToEdge times a frame's bytes to a current book.
-func tickToEdge(ctx context.Context, options Options) ([]Result, error) {
-	all, rounds := &tallies{byName: map[string]*tally{}}, fewestRounds
-	if options.Quick {
-		rounds = 3
-	}
+func tickToEdge(ctx context.Context, options Options) (results []Result, err error) {
+	all := &tallies{byName: map[string]*tally{}}
 	for w, err := range workloads(options) {
 		if err == nil {
-			err = all.measure(ctx, w, rounds)
+			err = all.measure(ctx, w, options)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	if len(all.names) == 0 {
+	if len(all.names) == 0 && len(options.Captures) > 0 {
 		return nil, errors.New("the captures hold no book traffic to measure; a market's changes count only after its snapshot")
 	}
-	var results []Result
+	var paced []Result
 	for _, name := range all.names {
-		results = append(results, all.byName[name].result(name))
+		t := all.byName[name]
+		if results = append(results, t.result(name)); t.paced[ours].TotalCount() > 0 {
+			paced = append(paced, compareLatencies(name+pacedVariant, t.paced[ours], t.paced[withFastjson]))
+		}
 	}
-	return results, nil
+	return append(results, paced...), nil
 }
 
-func (t *tallies) measure(ctx context.Context, w *workload, rounds int) error {
+func (t *tallies) measure(ctx context.Context, w *workload, options Options) error {
 	path, err := newTickPath(w, intentsPerMarket*len(w.markets))
 	if err != nil {
 		return err
+	}
+	rounds, paced := fewestRounds, 500
+	if options.Quick {
+		rounds, paced = 3, 5
 	}
 	players := [contenders]contender{ours: path, withFastjson: newFastjsonBooks(w), withStdlib: newStdlibBooks(w)}
 	runtime.GC()
@@ -99,19 +117,27 @@ func (t *tallies) measure(ctx context.Context, w *workload, rounds int) error {
 	if err := sameBooks(w, players); err != nil {
 		return err
 	}
+	t.playSingly(w, players[:withStdlib])
 	t.countAllocations(w, path)
-	return nil
+	for _, name := range w.cases() {
+		if w.variant == "" && options.wants(name+pacedVariant) && ctx.Err() == nil {
+			t.playPaced(w, players[:withStdlib], name, paced)
+		}
+	}
+	return context.Cause(ctx)
 }
+
+// warm brings frames into the cache, where they are when a socket has just been read.
+func warm(data []byte) { crc32.ChecksumIEEE(data) }
 
 func (t *tallies) playRound(round []*batch, players [contenders]contender, number int) {
 	for turn := range players {
 		who := (number + turn) % contenders
 		spent, frames := map[string]time.Duration{}, map[string]int{}
 		for _, b := range round {
-			// A frame that has just been read from a socket is in the cache.
-			crc32.ChecksumIEEE(b.data)
+			warm(b.data)
 			start := time.Now()
-			players[who].play(b)
+			play(players[who], b)
 			spent[b.name] += time.Since(start)
 			frames[b.name] += len(b.frames)
 		}
@@ -122,6 +148,67 @@ func (t *tallies) playRound(round []*batch, players [contenders]contender, numbe
 			}
 		}
 	}
+}
+
+// playSingly times each frame of a burst, for the tail. Each time includes a
+// reading of the clock, which is why the medians come from whole rounds.
+func (t *tallies) playSingly(w *workload, players []contender) {
+	epoch := time.Now()
+	for _, b := range w.batches {
+		for who, player := range players {
+			if b.name == untimed {
+				play(player, b)
+				continue
+			}
+			times := t.of(b.name).singly[who]
+			warm(b.data)
+			player.receive(b)
+			for _, frame := range b.frames {
+				start := time.Since(epoch)
+				player.decode(frame)
+				times.add(time.Since(epoch) - start)
+			}
+		}
+	}
+}
+
+const (
+	pacedVariant = "-paced"
+	pace         = time.Millisecond
+)
+
+// playPaced times frames of one case that come alone, each after a sleep, so that
+// it pays for a read of its own and finds the processor cold. The traffic is played
+// to its end, so that it can be looped again.
+func (t *tallies) playPaced(w *workload, players []contender, name string, samples int) {
+	for samples > 0 {
+		for _, b := range w.batches {
+			alone := 0
+			if b.name == name {
+				alone = min(samples, len(b.frames))
+			}
+			samples -= alone
+			for _, frame := range b.frames[:alone] {
+				for who, player := range players {
+					t.of(name).paced[who].add(timeAlone(player, b, frame))
+				}
+			}
+			rest := *b
+			rest.frames = b.frames[alone:]
+			for _, player := range players {
+				play(player, &rest)
+			}
+		}
+	}
+}
+
+func timeAlone(player contender, b *batch, frame []byte) time.Duration {
+	time.Sleep(pace)
+	warm(frame)
+	start := time.Now()
+	player.receive(b)
+	player.decode(frame)
+	return time.Since(start)
 }
 
 func sameBooks(w *workload, players [contenders]contender) error {
@@ -147,13 +234,9 @@ func (t *tallies) countAllocations(w *workload, path *tickPath) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	runtime.GC()
 	fewest := slices.Repeat([]uint64{math.MaxUint64}, len(w.batches))
-	var before, after runtime.MemStats
 	for range passes {
 		for i, b := range w.batches {
-			runtime.ReadMemStats(&before)
-			path.play(b)
-			runtime.ReadMemStats(&after)
-			fewest[i] = min(fewest[i], after.Mallocs-before.Mallocs)
+			fewest[i] = min(fewest[i], allocations(func() { play(path, b) }))
 		}
 	}
 	for i, b := range w.batches {
@@ -164,15 +247,18 @@ func (t *tallies) countAllocations(w *workload, path *tickPath) {
 	}
 }
 
-func (t *tally) result(name string) Result {
-	r := compare(name, t.perFrame[ours], t.perFrame[withFastjson])
-	r.StdlibNs, r.Allocs = median(t.perFrame[withStdlib]), float64(t.allocs)/float64(t.frames)
-	return r
+func allocations(work func()) uint64 {
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	work()
+	runtime.ReadMemStats(&after)
+	return after.Mallocs - before.Mallocs
 }
 
-func compare(name string, sf, baseline []float64) Result {
-	r := Result{Name: name, Ns: median(sf), BaselineNs: median(baseline), Samples: len(sf)}
-	r.Ratio = math.Round(100*r.BaselineNs/cmp.Or(r.Ns, 1)) / 100 // a coarse clock can read zero
+func (t *tally) result(name string) Result {
+	r := newResult(name, median(t.perFrame[ours]), median(t.perFrame[withFastjson]), len(t.perFrame[ours]))
+	r.Tail, r.BaselineTail = t.singly[ours].tail(), t.singly[withFastjson].tail()
+	r.StdlibNs, r.Allocs = median(t.perFrame[withStdlib]), new(float64(t.allocs)/float64(t.frames))
 	return r
 }
 

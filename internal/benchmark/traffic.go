@@ -1,10 +1,13 @@
 package benchmark
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/sf-engine/sf/book"
 	"github.com/sf-engine/sf/feeds/kalshi"
@@ -34,11 +37,28 @@ func shapes(quick bool) (all []shape) {
 	return all
 }
 
+// cases names those that traffic of this shape is for.
+func (s shape) cases() []string {
+	variant := cmp.Or(s.variant, pacedVariant) // which contains the plain case's name
+	if s.venue == kalshi.Venue {
+		return []string{kalshiDelta + variant}
+	}
+	return []string{polymarketChange + variant, polymarketBook + variant}
+}
+
 // traffic writes frames in a venue's own layout.
 type traffic struct {
 	shape
 	random *rand.Rand
 	seq    int64
+	live   bool // frames are dated by the clock
+}
+
+func (t *traffic) dialect() dialect {
+	if t.venue == kalshi.Venue {
+		return kalshiTraffic{t}
+	}
+	return polymarketTraffic{t}
 }
 
 // dialect is what differs between the venues' frames.
@@ -56,9 +76,8 @@ func generate(s shape) (*workload, error) {
 	}
 	w.variant = s.variant
 	t := &traffic{shape: s, random: rand.New(rand.NewPCG(1, 2))}
-	var d dialect = polymarketTraffic{t}
+	d := t.dialect()
 	if s.venue == kalshi.Venue {
-		d = kalshiTraffic{t}
 		w.addCommand([]byte(`{"id":1,"cmd":"subscribe","params":{"channels":["orderbook_delta"],"use_yes_price":true}}`))
 	}
 	emit := func(frame string) {
@@ -94,7 +113,7 @@ func (t *traffic) object(comma string, members ...string) string {
 
 func text(key, value string) string { return `"` + key + `":"` + value + `"` }
 
-func number(key string, value int64) string { return fmt.Sprintf(`"%s":%d`, key, value) }
+func number(key string, value int64) string { return `"` + key + `":` + strconv.FormatInt(value, 10) }
 
 // list spells one side of a book, worst level first.
 func list(key, comma string, levels []market.Level, spell func(market.Level) string) string {
@@ -114,13 +133,22 @@ func (t *traffic) digits(n, base int) string {
 	return string(id)
 }
 
-func (t *traffic) millis() int64 { return 1_800_000_000_000 + t.seq }
+func (t *traffic) uuid() string {
+	return strings.Join([]string{t.digits(8, 16), t.digits(4, 16), t.digits(4, 16), t.digits(4, 16), t.digits(12, 16)}, "-")
+}
+
+func (t *traffic) millis() int64 {
+	if t.live {
+		return time.Now().UnixMilli()
+	}
+	return 1_800_000_000_000 + t.seq
+}
 
 type kalshiTraffic struct{ *traffic }
 
 func (k kalshiTraffic) terms(number int) market.Market {
 	m := market.Market{ID: fmt.Sprintf("KXBTCD-27JAN%04d-T%d", number/10, 90_000+number%10*250), Venue: kalshi.Venue, Grid: market.UniformGrid(market.Cent)}
-	m.Name = strings.Join([]string{k.digits(8, 16), k.digits(4, 16), k.digits(4, 16), k.digits(4, 16), k.digits(12, 16)}, "-")
+	m.Name = k.uuid()
 	if number%4 == 3 {
 		m.Grid = market.Grid{{From: 0, To: 1000, Step: 10}, {From: 1000, To: 9000, Step: 100}, {From: 9000, To: market.Payout, Step: 10}}
 	}

@@ -3,7 +3,6 @@ package benchmark
 import (
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"runtime"
 	"time"
@@ -21,7 +20,7 @@ const (
 // manyTriggers times a decoded tick with 100,000 intents armed, against the same
 // with ten. Half of the ticks move a best price, since only those reach the triggers.
 func manyTriggers(ctx context.Context, options Options) ([]Result, error) {
-	if len(options.Captures) > 0 {
+	if !options.wants(triggerCase) {
 		return nil, nil
 	}
 	w, err := generate(shape{venue: kalshi.Venue, markets: triggerMarkets})
@@ -54,8 +53,9 @@ func manyTriggers(ctx context.Context, options Options) ([]Result, error) {
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
-	result := compare(triggerCase, perTick[0], perTick[1])
-	result.Bytes, result.Allocs = bytes, allocations(func() { many.step(ticks) })/float64(len(ticks))
+	result := newResult(triggerCase, median(perTick[0]), median(perTick[1]), rounds)
+	step := func() { many.step(ticks) }
+	result.Bytes, result.Allocs = bytes, new(float64(min(allocations(step), allocations(step)))/float64(len(ticks)))
 	if armed := many.waiting() + few.waiting(); armed != manyIntents+fewIntents {
 		return nil, fmt.Errorf("%s: only %d intents stayed armed", triggerCase, armed)
 	}
@@ -67,7 +67,7 @@ func armedPath(w *workload, intents int) (*tickPath, error) {
 	path, err := newTickPath(w, intents)
 	if err == nil {
 		for _, b := range w.batches {
-			path.play(b)
+			play(path, b)
 		}
 	}
 	return path, err
@@ -104,17 +104,4 @@ func liveHeap() int64 {
 	runtime.GC()
 	runtime.ReadMemStats(&stats)
 	return int64(stats.HeapAlloc)
-}
-
-// allocations is the fewest that work makes in a few runs, which leaves out the runtime's own.
-func allocations(work func()) float64 {
-	fewest := uint64(math.MaxUint64)
-	var before, after runtime.MemStats
-	for range 3 {
-		runtime.ReadMemStats(&before)
-		work()
-		runtime.ReadMemStats(&after)
-		fewest = min(fewest, after.Mallocs-before.Mallocs)
-	}
-	return float64(fewest)
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"regexp"
+	"slices"
 
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/feeds/kalshi"
@@ -28,6 +29,8 @@ const (
 	// longer capture is left out.
 	maxWorkloadBytes = 512 << 20
 )
+
+const usualFee market.Rate = 70_000
 
 // workload is one venue's traffic, from its first snapshots on, so that it can be looped.
 type workload struct {
@@ -57,7 +60,7 @@ func workloads(options Options) iter.Seq2[*workload, error] {
 	return func(yield func(*workload, error) bool) {
 		if len(options.Captures) == 0 {
 			for _, shape := range shapes(options.Quick) {
-				if !yield(generate(shape)) {
+				if slices.ContainsFunc(shape.cases(), options.wants) && !yield(generate(shape)) {
 					return
 				}
 			}
@@ -126,7 +129,7 @@ func (w *workload) adopt(m market.Market) market.Key {
 	}
 	m.Status, m.Settlement, m.ClosesOnTime = market.Open, nil, false
 	if !m.Fees.Known {
-		m.Fees = market.Fees{Known: true, Taker: 70_000, Exponent: 1, FeeUnit: 10}
+		m.Fees = market.Fees{Known: true, Taker: usualFee, Exponent: 1, FeeUnit: 10}
 		if w.venue == kalshi.Venue {
 			m.Fees.FeeUnit, m.Fees.BalanceUnit = 0, 100
 		}
@@ -214,6 +217,16 @@ func (b *batch) index() {
 	for i, frame := range b.frames {
 		b.frames[i], rest = rest[:len(frame):len(frame)], rest[len(frame):]
 	}
+}
+
+// cases names those that the workload has frames for.
+func (w *workload) cases() (names []string) {
+	for _, b := range w.batches {
+		if b.name != untimed && !slices.Contains(names, b.name) {
+			names = append(names, b.name)
+		}
+	}
+	return names
 }
 
 // round is the batches of one round from first on, and the one that follows them.

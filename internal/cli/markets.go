@@ -29,7 +29,7 @@ func (in *invocation) marketCommands() []*cobra.Command {
 }
 
 func (in *invocation) toolCommands() []*cobra.Command {
-	return []*cobra.Command{in.simCommand(), in.versionCommand()}
+	return []*cobra.Command{in.simCommand(), in.benchCommand(), in.versionCommand()}
 }
 
 // count is a flag's whole number. Zero means that the flag was not given.
