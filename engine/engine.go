@@ -50,6 +50,8 @@ type Engine struct {
 	reach        market.Price // how near that is
 	reachSet     market.Time
 
+	alerting alerting
+
 	firing      bool
 	quoting     bool
 	liveAllowed bool
@@ -66,6 +68,7 @@ func New(config Config) *Engine {
 		config: config, lastID: config.Seed, limits: DefaultLimits(),
 		byID: map[string]*marketState{}, orders: newOrderIndex(),
 		intents: map[market.ID]*intent{}, reach: market.Payout,
+		alerting: alerting{outages: map[market.Venue]outage{}},
 	}
 	for mode := range e.desks {
 		e.desks[mode] = e.newDesk(Mode(mode))

@@ -29,12 +29,21 @@ const (
 	IntentEnded     EventKind = "intent_ended"
 	IntentStuck     EventKind = "intent_stuck"
 	QuoteStopped    EventKind = "quote_stopped"
+	Alerted         EventKind = "alert"
+	FeedDown        EventKind = "feed_down"
+	FeedUp          EventKind = "feed_up"
 )
+
+// EventKinds lists them all.
+var EventKinds = []EventKind{
+	BookUnusable, BookLive, FairLapsed, Filled, FillFailed, FillHanging, OrderUnknown, OrderRefused, PositionSettled, PositionDiffers,
+	AccountDown, AccountReady, Halted, Resumed, LossLimit, IntentEnded, IntentStuck, QuoteStopped, Alerted, FeedDown, FeedUp,
+}
 
 // Troubling reports whether an event of this kind may need the operator to act.
 func (k EventKind) Troubling() bool {
 	switch k {
-	case BookLive, Filled, PositionSettled, AccountReady, Resumed, IntentEnded:
+	case BookLive, Filled, PositionSettled, AccountReady, Resumed, IntentEnded, FeedUp:
 		return false
 	default:
 		return true
@@ -48,10 +57,15 @@ type Event struct {
 	Mode     Mode        `json:"mode"`
 	MarketID string      `json:"marketId,omitempty"`
 	Name     string      `json:"name,omitempty"`
-	// Subject is the order, quote or intent concerned.
-	Subject market.ID `json:"subject,omitempty"`
-	Text    string    `json:"text"`
-	Fill    *FillView `json:"fill,omitempty"`
+	// Subject is the order, quote, intent or alert concerned.
+	Subject market.ID  `json:"subject,omitempty"`
+	Text    string     `json:"text"`
+	Fill    *FillView  `json:"fill,omitempty"`
+	Alert   *AlertView `json:"alert,omitempty"`
+	// Venue is set on an event about a whole feed.
+	Venue market.Venue `json:"venue,omitempty"`
+	// Test is set on an event that was asked for, and tells of nothing.
+	Test bool `json:"test,omitempty"`
 }
 
 // maxPendingEvents bounds the events waiting for TakeChanges. Later ones are

@@ -67,6 +67,9 @@ func (e *Engine) setFair(m *marketState, fair *Fair) {
 	for s := range m.eachStake {
 		s.fairChanged()
 	}
+	if m.alerts != nil {
+		e.checkAlerts(m)
+	}
 }
 
 // fairPrice is nil unless the market has one that is current.

@@ -8,6 +8,7 @@ type MarketRecord struct {
 	Fetched market.Time    `json:"fetchedAt"`
 	Fair    *Fair          `json:"fair,omitempty"`
 	Pair    *Pair          `json:"pair,omitempty"`
+	WatchID market.ID      `json:"watchId,omitempty"`
 }
 
 // Records is durable state: all of it for Restore, or what has changed.
@@ -20,6 +21,7 @@ type Records struct {
 	Intents   []Intent
 	Orders    []Order
 	Fills     []Fill
+	Alerts    []Alert
 }
 
 // Changes is the records that steps have touched. Written in one transaction,
@@ -27,14 +29,15 @@ type Records struct {
 type Changes struct {
 	Records
 	// Discarded are prepared orders that were never sent, to be deleted.
-	Discarded []market.ID
-	Events    []Event
+	Discarded     []market.ID
+	DeletedAlerts []market.ID
+	Events        []Event
 }
 
 // Empty reports whether there is nothing to write.
 func (c *Changes) Empty() bool {
 	return len(c.Markets)+len(c.Risk)+len(c.Accounts)+len(c.Positions)+len(c.Quotes)+len(c.Intents)+
-		len(c.Orders)+len(c.Fills)+len(c.Discarded)+len(c.Events) == 0
+		len(c.Orders)+len(c.Fills)+len(c.Alerts)+len(c.Discarded)+len(c.DeletedAlerts)+len(c.Events) == 0
 }
 
 // journal lists what has changed, not each change, so it cannot outgrow the
@@ -115,7 +118,7 @@ func (e *Engine) setStoreFault(reason string) {
 }
 
 func (m *marketState) saveTo(c *Changes) {
-	record := MarketRecord{Terms: m.terms, Fetched: m.fetched}
+	record := MarketRecord{Terms: m.terms, Fetched: m.fetched, WatchID: m.watchID}
 	if m.fair != nil {
 		record.Fair = new(*m.fair)
 	}

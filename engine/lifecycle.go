@@ -24,6 +24,7 @@ func (e *Engine) ReadAt(venue market.Venue) market.Time { return e.accountAt(Liv
 func (e *Engine) Shutdown(now market.Time) {
 	e.SetQuoting(now, false)
 	e.SetIntents(now, false)
+	e.SetAlerting(now, false)
 	e.AllowLive(now, false)
 	for _, d := range e.desks {
 		for s := range d.eachStake {

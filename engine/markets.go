@@ -21,6 +21,7 @@ type marketState struct {
 	depthReaders int
 
 	stakes  [2]*stake // by Mode; nil until it is traded
+	alerts  *alertSet // nil unless some are watching
 	key     market.Key
 	terms   *market.Market // replaced, never changed: actions share it
 	fees    market.Fees    // the tracker's view of terms.Fees
@@ -28,6 +29,7 @@ type marketState struct {
 	fetched market.Time // when the terms were read from the venue
 
 	pins     int
+	watchID  market.ID // of its entry on the watchlist, or zero
 	watched  bool
 	reported string // the last trouble with the book that was announced
 	watchdog watchdog

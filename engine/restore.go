@@ -10,7 +10,7 @@ import (
 // Restore loads what an earlier run stored into a new engine. Every start is a
 // recovery: an order that might have left is Unknown until the venue is read.
 //
-// It needs all markets, risk states, accounts and positions; the orders that are
+// It needs all markets, alerts, risk states, accounts and positions; the orders that are
 // not Final, and the fills that are not final or are since their account's
 // Horizon, each with the other's related records; and the quotes and intents that
 // have not ended or that own one of those orders.
@@ -38,6 +38,7 @@ func (e *Engine) Restore(now market.Time, records *Records) error {
 		s.revalue(false)
 		s.recount()
 	}
+	e.restoreAlerts(records.Alerts)
 	e.TakeChanges() // all of that is in the store already
 	if err := e.restoreTrading(records); err != nil {
 		return err
@@ -52,6 +53,7 @@ func (e *Engine) restoreMarkets(records []MarketRecord) error {
 		m.fetched, m.watchdog.refreshed = r.Fetched, r.Fetched
 		e.setTerms(m, r.Terms)
 		e.setFair(m, r.Fair)
+		m.watchID = r.WatchID
 	}
 	for _, r := range records {
 		if r.Pair != nil && r.Pair.A == r.Terms.ID {

@@ -55,7 +55,7 @@ type Position struct {
 // stake is everything that one account has in one market.
 type stake struct {
 	quote   *quote
-	intents *watchlist // nil until it has had one
+	intents *intentSet // nil until it has had one
 	e       *Engine
 	m       *marketState
 	Position

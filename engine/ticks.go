@@ -73,6 +73,9 @@ func (e *Engine) bookMoved(m *marketState) {
 			s.bookMoved()
 		}
 	}
+	if m.alerts != nil {
+		e.checkAlerts(m)
+	}
 	if m.pair != nil {
 		for _, s := range m.pair.other(m).stakes {
 			if s != nil && s.quote != nil {

@@ -50,7 +50,7 @@ func (e *Engine) tendMarket(m *marketState) {
 	} else if state, _ := m.book.State(); state != book.Closed && e.over(m.terms) {
 		e.amend(m, func(*market.Market) {})
 	}
-	if needed := m.needed(); needed != m.watched {
+	if needed := m.needed() || e.followed(m); needed != m.watched {
 		e.setWatched(m, needed)
 	}
 	if m.watched && e.config.Supervise {
@@ -144,6 +144,8 @@ func (e *Engine) superviseTerms(m *marketState) {
 		life = blockedTermsLife
 	case !m.terms.ClosesOnTime && m.stakes[Live] != nil && len(m.stakes[Live].orders) > 0:
 		life = blockedTermsLife // such a venue does not announce a pause
+	case m.traded() && !m.terms.ClosesOnTime:
+		life = tradedTermsLife / 5
 	case m.traded():
 		life = tradedTermsLife
 	}

@@ -34,6 +34,7 @@ func (s *Store) Load(ctx context.Context, since market.Time) (*engine.Records, e
 	scopes := s.scopeList(engine.Live, engine.Paper)
 	err := errors.Join(
 		query(ctx, s, &r.Markets, "SELECT doc FROM markets ORDER BY rowid"),
+		query(ctx, s, &r.Alerts, "SELECT doc FROM alerts ORDER BY rowid"),
 		query(ctx, s, &r.Risk, "SELECT doc FROM risk"),
 		query(ctx, s, &r.Accounts, "SELECT doc FROM accounts WHERE "+inScope, scopes),
 		query(ctx, s, &r.Positions, "SELECT doc FROM positions WHERE "+inScope+" ORDER BY rowid", scopes),

@@ -15,6 +15,7 @@ func (s *Store) Save(ctx context.Context, c *engine.Changes) error {
 	return s.explain(s.transact(ctx, func(tx *sql.Tx) error {
 		w := &writer{ctx: ctx, tx: tx, scopes: s.scopes}
 		w.records(&c.Records)
+		w.alerts(c)
 		for _, id := range c.Discarded {
 			w.exec("DELETE FROM orders WHERE id = ?", id.String())
 		}

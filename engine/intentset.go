@@ -8,10 +8,11 @@ import (
 	"github.com/sf-engine/sf/market"
 )
 
-// watchlist is a stake's intents, by what each waits for.
-type watchlist struct {
+// intentSet is a stake's intents, by what each waits for.
+type intentSet struct {
 	index   [2]*intents.Index[*intent] // by the side that is watched
 	wasLive bool
+	empty   [2]bool
 	readers []*intent // wait for any change to the book
 	parked  []*intent // wait for a change to the stake
 	met     []*intent // scratch
@@ -24,7 +25,7 @@ type watchlist struct {
 
 func (s *stake) watchIntent(it *intent) {
 	if s.intents == nil {
-		s.intents = &watchlist{}
+		s.intents = &intentSet{}
 		s.intents.review.run = s.signAhead
 		for _, side := range market.Sides {
 			s.intents.index[side] = intents.NewIndex[*intent](side)
@@ -65,9 +66,13 @@ func (s *stake) checkTriggers() {
 	met := w.met[:0]
 	if s.m.live {
 		for side, index := range w.index {
-			if best := s.m.tracker.Best(market.Side(side)); best != 0 {
+			best := s.m.tracker.Best(market.Side(side))
+			if best != 0 {
 				met = index.Advance(best, met)
+			} else if !w.empty[side] {
+				met = index.Advance(market.Outcome(side).Price(0), met) // so that the stops can say so
 			}
+			w.empty[side] = best == 0
 		}
 	}
 	if len(w.readers) > 0 {
