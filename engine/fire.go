@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -75,7 +76,7 @@ func (it *intent) notItsTurn(best market.Level) string {
 	for _, o := range it.orders {
 		if o.State == Unknown {
 			return "the outcome of its order is unknown, and is being looked up"
-		} else if !o.Booked() && (o.State != Open || !o.standing()) {
+		} else if o.out() {
 			return "its order is out"
 		}
 	}
@@ -93,9 +94,19 @@ func (it *intent) notItsTurn(best market.Level) string {
 	}
 	if e.now < retryAt {
 		e.wakeBy(&it.task, retryAt)
-		return "its last order got nothing, and it will try again"
+		return "it will try again at " + retryAt.String() + ": " + it.lastMiss()
 	}
 	return ""
+}
+
+// lastMiss is why the latest order got nothing, whether it was this intent's or another in its market.
+func (it *intent) lastMiss() string {
+	for _, step := range slices.Backward(it.History) {
+		if step.Kind == StepMissed && it.retryAt >= it.stake.retryAt {
+			return cmp.Or(step.Note, "the book had moved")
+		}
+	}
+	return it.stake.refusal
 }
 
 // deferToPartner keeps two intents that share a quantity from having it out twice.
@@ -124,6 +135,9 @@ func (it *intent) nothingToSend(r *market.Request) string {
 	s := it.stake
 	switch {
 	case slices.ContainsFunc(it.orders, func(o *order) bool { return o.State == Open }):
+		if it.IsStop() {
+			return it.stuck("its order is resting unfilled")
+		}
 		return "its order is resting"
 	case r.Size >= max(s.m.terms.MinSize, 1):
 		return it.stuck("no price on the market's grid is within its limit")
@@ -133,6 +147,8 @@ func (it *intent) nothingToSend(r *market.Request) string {
 		return "the contracts were bought in a trade that has not settled yet"
 	case it.moreComingFree() || it.mayGrow() || !it.idle():
 		return "the position is tied up in other orders"
+	case s.tally.reserved[it.Outcome()] > 0 && s.Held[it.Outcome()] >= max(s.m.terms.MinSize, 1):
+		return it.stuck("the position is reserved by a resting order; cancel that to let it sell")
 	case r.Size == 0:
 		it.end(IntentCancelled, "there is nothing left to sell")
 	default:
@@ -177,6 +193,7 @@ func (it *intent) refused(refused *RefusedError, r *market.Request) string {
 func (it *intent) stuck(reason string) string {
 	if it.Sell && !it.warned && it.End == "" {
 		it.warned = true
+		it.note(Step{Kind: StepBlocked, Note: reason})
 		it.stake.e.announce(Event{Kind: IntentStuck, Mode: it.Mode, Subject: it.ID}, it.stake.m, "intent %s has triggered and cannot sell: %s", it.ID.Short(), reason)
 	}
 	return reason

@@ -177,7 +177,12 @@ func (it *intent) met(best market.Level) bool {
 // await listens for the condition to be met.
 func (it *intent) await(best market.Level, live bool) {
 	s, e := it.stake, it.stake.e
+	warned := it.warned
 	it.unmet()
+	if it.Sell && it.IsStop() && s.m.book.Live() && best.Size == 0 {
+		it.warned = warned
+		it.waiting = it.stuck("no one is bidding")
+	}
 	level, priced := it.Level(it.setting())
 	switch {
 	case it.Trigger.Kind == intents.At && e.now < it.Trigger.Time:
@@ -226,7 +231,7 @@ func (it *intent) awaitRelease() {
 func (it *intent) order(limit market.Price, size market.Size) market.Request {
 	r := market.Request{Direction: it.Direction, TimeInForce: market.IOC, Price: limit, Size: it.stake.m.terms.FloorSize(size)}
 	if it.Rest {
-		r.TimeInForce = market.GTC
+		r.TimeInForce, r.Expires = market.GTC, it.Expires
 	}
 	return r
 }
@@ -258,6 +263,10 @@ func (it *intent) request() (r market.Request, ok bool) {
 func (o *order) standing() bool {
 	return o.Source != ByQuote && !o.CancelWanted && o.TimeInForce == market.GTC && o.State <= Open
 }
+
+// out reports whether an order leaves its intent's next one in doubt. One that only
+// rests, or whose trades have yet to settle, does not.
+func (o *order) out() bool { return !o.Booked() && (o.State != Open || !o.standing()) }
 
 // moreComingFree reports whether some of the holding is only tied up for a moment,
 // or is about to arrive.
@@ -291,7 +300,8 @@ func (it *intent) restock() {
 		return
 	}
 	r, ok := it.request()
-	if wanted := it.ahead || it.metSince != 0 && len(it.stock.orders) > 0; wanted && ok && len(it.orders) == 0 && it.End == "" {
+	out := slices.ContainsFunc(it.orders, (*order).out)
+	if wanted := it.ahead || it.metSince != 0 && len(it.stock.orders) > 0; wanted && ok && !out && it.End == "" {
 		it.stock.keep([]market.Request{r})
 	} else {
 		it.stock.keep(nil)

@@ -73,6 +73,8 @@ func (s *stake) checkState(exit bool) *RefusedError {
 		return refuse("maxDailyLossUsd", "the day's loss of %s has reached maxDailyLossUsd (%s)", (-d.DayProfit).Money(), e.limits.MaxDailyLoss.Money())
 	case e.config.Supervise && e.now.Sub(s.m.fetched) > trustedTermsLife:
 		return refuse("terms_outdated", "the market's terms are out of date, and are being fetched")
+	case s.unreadable != "":
+		return refuse("record_unreadable", "the venue's record of the account in this market cannot be read: %s", s.unreadable)
 	case s.difference.lasting:
 		return refuse(RuleDiffers, "%s", s.describeDifference())
 	case s.tally.counted == 0 && d.positions >= e.limits.MaxPositions:

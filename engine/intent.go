@@ -65,6 +65,7 @@ const (
 	StepFill     StepKind = "fill"     // and here the fill's
 	StepReversed StepKind = "reversed" // a fill that failed
 	StepMissed   StepKind = "missed"   // an order that got nothing
+	StepBlocked  StepKind = "blocked"  // an exit that was met and could not go
 	StepEnded    StepKind = "ended"
 )
 
@@ -193,7 +194,7 @@ func (it *intent) end(status IntentStatus, reason string) {
 	it.End, it.Reason = status, reason
 	it.note(Step{Kind: StepEnded, Note: reason})
 	kind := IntentEnded
-	if status == IntentFailed || it.Sell && status == IntentCancelled && it.metSince != 0 {
+	if status == IntentFailed || it.Sell && status == IntentCancelled && it.metSince != 0 && it.Filled == 0 {
 		kind = IntentStuck
 	}
 	e.announce(Event{Kind: kind, Mode: it.Mode, Subject: it.ID}, it.stake.m, "intent %s has ended as %s: %s", it.ID.Short(), status, reason)
@@ -247,6 +248,10 @@ func (it *intent) orderFilled(o *order, f *Fill) {
 	it.Fees += market.Cash(sign) * f.Fee
 	it.note(step)
 	it.tellKin()
+	if entry := it.parent; entry != nil && it.Sell && it.IsStop() && !entry.Sell && !entry.complete() {
+		// It would only buy more for the stop to sell at a loss.
+		entry.end(IntentCancelled, "its stop has fired")
+	}
 }
 
 // Retries of an order that got nothing are spaced ever wider, and end. An exit is
@@ -293,6 +298,9 @@ func (it *intent) judge(o *order) {
 		return // our own doing, or an order that was only ever prepared
 	}
 	it.retryAt = it.stake.e.now.Add(min(firstIntentRetry<<min(it.Fruitless, 16), maxIntentRetry))
+	if it.Sell && o.Refused && o.refusal == market.RefusedBusy {
+		return // an exit outlasts any pause of the venue, which says how long to wait each time
+	}
 	it.Fruitless++
 	if it.Fruitless >= maxExitAttempts || it.Fruitless >= maxEntryAttempts && !it.Sell {
 		it.end(IntentFailed, "too many orders in a row got nothing; the last: "+cmp.Or(o.Reason, "it missed"))

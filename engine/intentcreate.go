@@ -80,11 +80,11 @@ func (e *Engine) draftIntent(mode Mode, marketID string, spec intents.Spec, pare
 	case spec.Trigger.Kind == intents.Edge && m.fairPrice() == nil:
 		return nil, invalid("an edge trigger needs a fair price; set one for %s first", m.terms.Name)
 	}
-	if err := spec.Check(m.terms, e.now); err != nil {
-		return nil, invalid("%s", err)
-	}
 	if spec.Expires == 0 && !spec.Sell {
 		spec.Expires = min(max(e.now, spec.Trigger.Time), market.Never.Add(-buyLife)).Add(buyLife)
+	}
+	if err := spec.Check(m.terms, e.now); err != nil {
+		return nil, invalid("%s", err)
 	}
 	s := e.stakeIn(m, mode)
 	it := &intent{Intent: Intent{Place: s.Place, Spec: spec, Created: e.now}, stake: s}

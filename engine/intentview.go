@@ -99,7 +99,7 @@ func (it *intent) view() IntentView {
 	}
 	v.Status, v.Reason = it.status()
 	in := it.setting()
-	if level, ok := it.Level(in); ok {
+	if level, ok := it.Level(in); ok && level.Tradable() {
 		v.Level = new(it.Outcome().Price(level))
 	}
 	if limit, ok := it.Limit(it.stake.m.terms.Grid, in); ok {
@@ -128,6 +128,8 @@ func (it *intent) status() (IntentStatus, string) {
 	s := it.stake
 	out := slices.IndexFunc(it.orders, func(o *order) bool { return !o.Booked() })
 	switch {
+	case out >= 0 && it.orders[out].Recovered && !s.e.firing:
+		return IntentPending, it.waiting + "; an order that it had signed will be looked up"
 	case out >= 0 && it.orders[out].State == Unknown:
 		return IntentExecuting, "the outcome of its order is unknown, and is being looked up"
 	case out >= 0:

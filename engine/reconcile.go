@@ -134,6 +134,9 @@ func (e *Engine) OnStatement(now market.Time, venue market.Venue, st *market.Sta
 	if a.Horizon == 0 {
 		a.Horizon = st.Began.Add(-clockSlack)
 	}
+	for _, s := range a.stakes {
+		s.unreadable = ""
+	}
 	seen := map[*order]bool{}
 	for i := range st.Reports {
 		if o := a.report(&st.Reports[i]); o != nil && st.Reports[i].Kind != market.ReportFill {
@@ -182,7 +185,7 @@ func (o *order) miss(st *market.Statement) {
 		return
 	}
 	s.account.inquireBy(st.Began.Add(missGap))
-	if s.difference.since != 0 && s.difference.couldBe(o) || len(o.suspects()) > 0 {
+	if s.difference.since != 0 && s.difference.couldBe(o) || len(o.suspects()) > 0 || s.unreadable != "" {
 		o.misses = 0
 		return
 	}

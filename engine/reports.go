@@ -20,6 +20,14 @@ func (a *account) report(r *market.Report) *order {
 	if r.Kind == market.ReportFill {
 		return a.reportFill(r)
 	}
+	if m := a.e.byID[r.MarketID]; r.Kind == market.ReportUnreadable && m != nil {
+		s := a.e.stakeIn(m, a.Mode)
+		if s.unreadable = r.Reason; !a.inquiry.pending {
+			a.inquireBy(a.e.now) // the stream's record may be readable in a list
+		}
+		s.stir()
+		return nil
+	}
 	o := a.e.orders.find(a, &r.Order)
 	switch {
 	case o == nil && r.Kind == market.ReportOpen:

@@ -67,6 +67,7 @@ type stake struct {
 	tally     tally
 	profit    market.Cash // as last counted toward the day's loss
 
+	unreadable string // what is wrong with one of the venue's records of it
 	difference difference
 	refusals   int
 	retryAt    market.Time // no new risk before this, after a refusal

@@ -54,6 +54,10 @@ func (s *Spec) Check(m *market.Market, now market.Time) error {
 		return fmt.Errorf("it would expire at %s, before it could fire", s.Expires)
 	case kind == At && m.ClosesOnTime && m.CloseTime != 0 && s.Trigger.Time >= m.CloseTime:
 		return fmt.Errorf("the market closes at %s, before the trigger's time", m.CloseTime)
+	case s.Expires != 0 && s.Expires <= now.Add(s.Hold.Std()):
+		return fmt.Errorf("it would expire at %s, before its condition could have lasted %s", s.Expires, s.Hold)
+	case s.Price != nil && s.IsStop() && kind != Trail && !s.Rest && s.Side.Better(s.Outcome().Price(s.Trigger.Cents), s.Outcome().Price(*s.Price)):
+		return fmt.Errorf("it could never fill: whenever %s is met, the price is past its limit of %sc", s.Trigger, *s.Price)
 	case s.Price != nil:
 		return m.Grid.Check(s.Outcome().Price(*s.Price), s.Outcome())
 	case kind == Now || kind == At:

@@ -65,6 +65,8 @@ type Request struct {
 	Guarded bool  `json:"guarded"`
 	Price   Price `json:"yesPrice"`
 	Size    Size  `json:"size"`
+	// Expires, if set, has the venue take a resting order off by itself.
+	Expires Time `json:"expiresAt,omitempty"`
 }
 
 // Order is a request with its names.

@@ -28,6 +28,9 @@ const (
 	ReportExtended
 	// ReportFill carries Fill, and Order.Identity if the venue gave it.
 	ReportFill
+	// ReportUnreadable says that a record of the account in MarketID makes no sense,
+	// for Reason. That market takes no new risk until a statement has none such.
+	ReportUnreadable
 )
 
 // Refusal is the class of a definite refusal, which decides what happens next.
@@ -62,6 +65,11 @@ type Report struct {
 	Reason   string
 	Wait     time.Duration
 	Fill     Fill
+}
+
+// Unreadable is the report of a record that makes no sense.
+func Unreadable(marketID string, cause error) Report {
+	return Report{Kind: ReportUnreadable, MarketID: marketID, Reason: cause.Error()}
 }
 
 // Holding is what a venue says that the account holds in one market.

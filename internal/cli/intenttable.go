@@ -73,6 +73,8 @@ func tellStep(v *engine.IntentView, step engine.Step) string {
 		return fmt.Sprintf("the trade of %s at %sc failed, and was reversed", step.Size, step.Price)
 	case engine.StepMissed:
 		return fmt.Sprintf("order %s got nothing: %s", step.Order.Short(), cmp.Or(step.Note, "the book had moved"))
+	case engine.StepBlocked:
+		return "triggered, and could not sell: " + step.Note
 	case engine.StepEnded:
 		return "ended: " + step.Note
 	default:

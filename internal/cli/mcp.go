@@ -27,7 +27,7 @@ func (in *invocation) mcpCommand() *cobra.Command {
 			}
 			err = newMCPServer(in.newProxy(p, nil)).Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in.stdin), Writer: unclosed{in.stdout}})
 			if ctx.Err() != nil {
-				return nil // an interrupt is one way that a server ends
+				return nil //nolint:nilerr // an interrupt is one way that a server ends
 			}
 			return err
 		},

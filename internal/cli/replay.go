@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -70,7 +69,12 @@ func (in *invocation) replay(ctx context.Context, path string, f replayFlags) (r
 	}
 	defer player.Close()
 	e := engine.New(engine.Config{EdgeSize: f.size})
-	if err := in.play(ctx, player, runner.NewCore(e, paper.DefaultLatency, func(*engine.Action) {})); err != nil {
+	core := runner.NewCore(e, paper.DefaultLatency, func(*engine.Action) {})
+	err = in.playCapture(ctx, player, func(step *replay.Step) error {
+		step.Apply(core)
+		return nil
+	})
+	if err != nil {
 		return replayed{}, err
 	}
 	// Only now are all the markets, and all their names, known.
@@ -95,35 +99,6 @@ func (in *invocation) replay(ctx context.Context, path string, f replayFlags) (r
 		in.note("The capture does not give the fees, so there is no net edge; give them with --fee-rate.")
 	}
 	return result, nil
-}
-
-// play drives a core to the end of a capture.
-func (in *invocation) play(ctx context.Context, player *replay.Player, core *runner.Core) error {
-	// Looking at the clock on every step would cost as much as decoding it.
-	const stepsPerLook = 1024
-	progress := in.newProgress()
-	defer progress.clear()
-	for steps := 1; ; steps++ {
-		step, err := player.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if step.Apply(core); steps%stepsPerLook != 0 {
-			continue
-		}
-		if ctx.Err() != nil {
-			return fault.New(fault.Failed, "interrupted after %s", counted(player.Stats().Frames, "frame"))
-		}
-		progress.show(func() string {
-			line := "Replaying: " + counted(player.Stats().Frames, "frame")
-			if read, total := player.Progress(); total > 0 {
-				line += fmt.Sprintf(", %d%%", 100*read/total)
-			}
-			return line
-		})
-	}
 }
 
 type namedPrice struct {

@@ -148,6 +148,9 @@ func (o *order) end() []byte {
 	if o.named.Guarded {
 		tail = strconv.AppendInt(append(tail, `,"expiration_time":`...), o.g.leaseEnd(), 10)
 		tail = strconv.AppendQuote(append(tail, `,"order_group_id":`...), o.group)
+	} else if expires := o.named.Expires; expires != 0 {
+		// Whole seconds, which must still be in the future when the order arrives.
+		tail = strconv.AppendInt(append(tail, `,"expiration_time":`...), o.g.clock.Theirs(expires).Unix()+2, 10)
 	}
 	return append(tail, '}')
 }

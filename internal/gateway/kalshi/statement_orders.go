@@ -106,6 +106,8 @@ func orderReports(orders []kalshifeed.Order) (reports []market.Report, err error
 		r, err := o.Report()
 		switch at, repeat := places[o.ID]; {
 		case o.Subaccount != 0:
+		case err != nil && o.Ticker != "":
+			reports = append(reports, market.Unreadable(o.Ticker, err))
 		case err != nil:
 			return nil, err
 		case !repeat:
@@ -124,6 +126,8 @@ func (g *Gateway) readFills(ctx context.Context, since market.Time) (reports []m
 		r, err := f.Report(g.clock.Ours)
 		switch name := [2]string{r.Fill.TradeID, f.OrderID}; {
 		case f.SubaccountNumber != 0:
+		case err != nil && f.Ticker != "":
+			reports = append(reports, market.Unreadable(f.Ticker, err))
 		case err != nil:
 			return nil, fmt.Errorf("in the list of fills, %w", err)
 		case !seen[name]:

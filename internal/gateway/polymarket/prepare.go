@@ -25,6 +25,8 @@ const (
 	// A GTD order must arrive dated 180 s ahead. The core may hold a prepared
 	// order for half as long again as its life, and the rest is for the journey.
 	shortestGTD = 180*time.Second + preparedLife*3/2 + 5*time.Second
+	// gtdLead is how long before its date the venue removes such an order.
+	gtdLead = time.Minute
 )
 
 var (
@@ -105,7 +107,7 @@ func (g *Gateway) body(order *signer.Order, r market.Request) *orderBody {
 		o.Signer = wallet.OrderSigner().Hex()
 	}
 	if body.Type == "GTD" {
-		o.Expiration = order.Time.Add(shortestGTD).Unix()
+		o.Expiration = max(order.Time.Add(shortestGTD).Unix(), g.clock.Theirs(r.Expires).Add(gtdLead).Unix())
 	}
 	return body
 }
@@ -115,6 +117,8 @@ func (g *Gateway) body(order *signer.Order, r market.Request) *orderBody {
 // itself if we die first.
 func orderType(r market.Request) string {
 	switch {
+	case r.TimeInForce == market.GTC && r.Expires != 0:
+		return "GTD"
 	case r.TimeInForce == market.GTC:
 		return "GTC"
 	case r.TimeInForce == market.FOK:

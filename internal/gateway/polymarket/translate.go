@@ -29,7 +29,7 @@ func (t *translator) order(ctx context.Context, o *feed.UserOrder) ([]market.Rep
 	}
 	report, err := o.Report(m)
 	if err != nil {
-		return nil, err
+		return []market.Report{market.Unreadable(m.ID, err)}, nil
 	}
 	report.Order.Guarded = t.keys[quoting].is(o.Owner)
 	return []market.Report{report}, nil
@@ -46,14 +46,17 @@ func (t *translator) trade(ctx context.Context, trade *feed.UserTrade) (reports 
 		}
 	}
 	fills, err := trade.Fills(m, t.ours)
-	if err == nil && len(fills) == 0 {
+	if err != nil {
+		return []market.Report{market.Unreadable(m.ID, err)}, nil
+	}
+	if len(fills) == 0 {
 		t.g.cfg.Log.Warn("a trade of the account has none of its orders; check the wallet address", "trade", trade.ID, "market", m.ID)
 	}
 	for _, fill := range fills {
 		fill.Time = cmp.Or(t.g.clock.Ours(trade.Matched()), market.At(time.Now()))
 		reports = append(reports, market.Report{Kind: market.ReportFill, MarketID: m.ID, Fill: fill})
 	}
-	return reports, err
+	return reports, nil
 }
 
 func (t *translator) ours(entry *feed.MakerEntry) bool {
