@@ -78,6 +78,7 @@ func (o *order) book(reported market.Fill) {
 	f := &fill{stake: s, Fill: Fill{Fill: reported, Mode: o.Mode, Venue: o.Venue}}
 	f.MarketID, f.Status = s.MarketID, market.Matched
 	a.remember(f)
+	a.activity.Fills++
 	f.Basis = s.book(f.Fill.Fill, s.m.terms.Netted)
 	f.count(1)
 	o.claim(f)

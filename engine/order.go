@@ -159,6 +159,8 @@ type order struct {
 	judged   bool    // by its intent
 	stored   bool
 	dropped  bool
+	// outcomeDue is set from its sending until its end has been counted.
+	outcomeDue bool
 	unsaved
 }
 
@@ -185,6 +187,7 @@ func (o *order) changed() {
 	s, e := o.stake, o.stake.e
 	o.Updated = e.now
 	e.touch(o)
+	o.countOutcome()
 	o.showInBook()
 	if s.orders = without(s.orders, o); !o.Booked() {
 		s.orders = insertByAge(s.orders, o)
@@ -241,6 +244,7 @@ func (o *order) tend() {
 
 func (o *order) becomeUnknown(reason string) {
 	o.State, o.Reason = Unknown, reason
+	o.stake.account.activity.Unknown++
 	o.stake.e.announce(Event{Kind: OrderUnknown, Mode: o.Mode, Subject: o.ID}, o.stake.m,
 		"the outcome of order %s is unknown (%s); it is being looked up", o.ID.Short(), reason)
 	o.changed()

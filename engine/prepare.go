@@ -63,6 +63,7 @@ func (o *order) send() {
 	s, e := o.stake, o.stake.e
 	o.State, o.SentAt, o.Updated, o.leasedAt = Sent, e.now, e.now, e.now
 	e.askGateway(Send, o)
+	o.countSent()
 	s.prepared, s.orders = without(s.prepared, o), append(s.orders, o)
 	o.showInBook()
 	s.recount()

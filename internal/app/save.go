@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sf-engine/sf/engine"
@@ -24,7 +25,11 @@ type saver struct {
 	mu       sync.Mutex
 	unsaved  *engine.Changes // what the store would not take
 	unstored []engine.Fill   // what a detached engine has learned
+	failures atomic.Int64
 }
+
+// StoreFailures is how many commits have failed.
+func (a *App) StoreFailures() int64 { return a.saver.failures.Load() }
 
 func (a *App) keepSaving(ctx context.Context) {
 	timer := time.NewTimer(idleSavePeriod)
@@ -99,6 +104,7 @@ func (a *App) commit(changes *engine.Changes) error {
 	a.Runner.Do(func(now market.Time, e *engine.Engine) {
 		if a.saver.unsaved = nil; err != nil {
 			a.saver.unsaved = changes
+			a.saver.failures.Add(1)
 			e.OnStoreFailed(now, err.Error())
 		} else {
 			e.OnStored(now, changes)

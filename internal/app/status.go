@@ -2,6 +2,8 @@ package app
 
 import (
 	"os"
+	"runtime"
+	"runtime/metrics"
 	"slices"
 
 	"github.com/sf-engine/sf/engine"
@@ -17,6 +19,9 @@ func (a *App) Status(service Service) status.Status {
 	}
 	if a.Streaming {
 		s.PID, s.Started, s.Feeds = new(os.Getpid()), a.started, a.supplier.Health()
+		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(heap)
+		s.Goroutines, s.HeapBytes = runtime.NumGoroutine(), heap[0].Value.Uint64()
 	}
 	s.Intents = a.HeldIntents(status.ScreenRows)
 	s.Ticks, s.Latency = a.Runner.Measurements()
@@ -24,7 +29,7 @@ func (a *App) Status(service Service) status.Status {
 	s.Fills = a.recent.fillCount
 	a.recent.mu.Unlock()
 	return View(a, func(e *engine.Engine) status.Status {
-		s.Quotes, s.IntentCount = e.Quotes(), e.IntentCount()
+		s.Quotes, s.IntentCount, s.StoreFault = e.Quotes(), e.IntentCount(), e.StoreFault()
 		for _, mode := range []engine.Mode{engine.Live, engine.Paper} {
 			positions := e.Positions(mode)
 			if mode == engine.Live || len(positions) > 0 || slices.ContainsFunc(s.Quotes, func(q engine.QuoteView) bool { return q.Paper }) {

@@ -15,6 +15,7 @@ import (
 	"github.com/sf-engine/sf/internal/config"
 	"github.com/sf-engine/sf/internal/daemon"
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/metrics"
 	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/signer"
 )
@@ -51,8 +52,18 @@ func (in *invocation) serveHTTP(o httpOptions, d *daemon.Daemon, cfg *config.Con
 	if err != nil {
 		return err
 	}
-	return d.ServeLoopback(o.address, func(ending context.Context, a *app.App) http.Handler {
+	return d.ServeTCP(daemon.Port{Serves: "the HTTP API", Flag: "--http", Address: o.address, LoopbackOnly: true}, func(ending context.Context, a *app.App) http.Handler {
 		return api.RequireToken(token, api.Handler(ending, a, in.newProxy(p, cfg)))
+	})
+}
+
+// serveMetrics offers /metrics and /healthz, if they have been asked for.
+func serveMetrics(address string, d *daemon.Daemon) error {
+	if address == "" {
+		return nil
+	}
+	return d.ServeTCP(daemon.Port{Serves: "metrics", Flag: "--metrics", Address: address}, func(_ context.Context, a *app.App) http.Handler {
+		return metrics.Handler(a)
 	})
 }
 

@@ -49,6 +49,7 @@ func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Acc
 				flags.Var(durations.of(&start.duration), "duration", "stop after this long")
 				yesFlag(flags, &start.yes)
 				start.http.addTo(flags)
+				flags.StringVar(&start.metrics, "metrics", "", "serve Prometheus /metrics and /healthz on `ADDR`; a bare port is on loopback")
 				flags.BoolVar(&start.spawned, spawnedFlag, false, "")
 				flags.Lookup(spawnedFlag).Hidden = true
 			},

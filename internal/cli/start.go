@@ -32,6 +32,7 @@ type startOptions struct {
 	service                        app.Service
 	background, demo, yes, spawned bool
 	http                           httpOptions
+	metrics                        string
 	duration                       market.Duration
 }
 
@@ -61,7 +62,7 @@ func (in *invocation) start(ctx context.Context, o *startOptions) (s status.Stat
 	if !o.background || o.spawned {
 		return in.serve(ctx, o, cfg, nil)
 	}
-	if _, running := daemon.Dial(ctx, cfg); running && o.duration == 0 && o.http.address == "" {
+	if _, running := daemon.Dial(ctx, cfg); running && o.duration == 0 && o.http.address == "" && o.metrics == "" {
 		return call(ctx, in, ops.Start, o.service)
 	}
 	passphrase := config.PassphraseVariable + "=" + cfg.KeystorePassphrase.Reveal()
@@ -84,13 +85,13 @@ func (in *invocation) confirmDuties(ctx context.Context, yes bool, duties []app.
 	var total market.Cash
 	for i, d := range duties {
 		if total += d.WorstCost; i < listed {
-			lines = append(lines, fmt.Sprintf("  %s  %s: %s, worst case %s", d.ID.Short(), d.Name, d.Summary, d.WorstCost.Money()))
+			lines = append(lines, fmt.Sprintf("  %s  %s: %s, up to %s", d.ID.Short(), d.Name, d.Summary, d.WorstCost.Money()))
 		}
 	}
 	if len(duties) > listed {
 		lines = append(lines, fmt.Sprintf("  and %d more", len(duties)-listed))
 	}
-	return in.confirm(ctx, yes, "These would trade with real money, for a worst case of %s:\n%s", total.Money(), strings.Join(lines, "\n"))
+	return in.confirm(ctx, yes, "These would trade with real money, and could spend up to %s:\n%s", total.Money(), strings.Join(lines, "\n"))
 }
 
 // serve runs a service until it is stopped, in this process unless the home
@@ -103,7 +104,7 @@ func (in *invocation) serve(ctx context.Context, o *startOptions, cfg *config.Co
 	d, err := daemon.Host(ctx, app.Options{Config: cfg, Log: log, Demo: o.demo}, in.socketAPI(cfg))
 	if err == nil {
 		defer func() { err = cmp.Or(err, d.Close()) }()
-		if err = in.serveHTTP(o.http, d, cfg); err == nil && populate != nil {
+		if err = cmp.Or(in.serveHTTP(o.http, d, cfg), serveMetrics(o.metrics, d)); err == nil && populate != nil {
 			err = populate(ctx, d.Client)
 		}
 	}

@@ -102,6 +102,12 @@ func remoteClient(cfg *config.Config, at address) *Client {
 // Remote reports whether the engine is in another process.
 func (c *Client) Remote() bool { return c.app == nil }
 
+// PID is that of the daemon, if the engine is in another process.
+func (c *Client) PID() int { return c.remote.PID }
+
+// Config is the settings with which the client was made.
+func (c *Client) Config() *config.Config { return c.cfg }
+
 // Passive reports whether the engine is one that only looks.
 func (c *Client) Passive() bool { return c.app != nil && c.app.Passive }
 

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,28 +62,6 @@ func (d *Daemon) serve(listener net.Listener, h http.Handler) *http.Server {
 	d.servers = append(d.servers, server)
 	go server.Serve(listener) //nolint:errcheck // it ends only when Close shuts it down
 	return server
-}
-
-// ServeLoopback offers an API on a TCP port of this machine too. Its traffic is not
-// encrypted, so no other interface is accepted.
-func (d *Daemon) ServeLoopback(address string, api API) error {
-	if d.Remote() {
-		return fault.New(fault.Usage, "the daemon is already running, and opens its ports only when it starts").WithHint("Stop it first, or leave --http out.")
-	}
-	host, port, err := net.SplitHostPort(address)
-	if err != nil {
-		host, port = "", address
-	}
-	if host = cmp.Or(host, "127.0.0.1"); host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return fault.New(fault.Usage, "the HTTP API is served on loopback only, and %.60q is not that", host).WithHint("Reach it through an SSH tunnel or a TLS proxy.")
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(host, port))
-	if err != nil {
-		return fault.New(fault.Failed, "the HTTP API cannot be served: %w", err).WithHint("Give another address, such as 127.0.0.1:8787.")
-	}
-	d.app.Log.Info("serving the HTTP API", "address", listener.Addr().String())
-	d.serve(listener, api(d.ending, d.app))
-	return nil
 }
 
 // Idle is closed once a hosted daemon's last service has been stopped.

@@ -75,14 +75,22 @@ type Latency struct {
 
 // Measurements returns the number of frames that carried ticks, and their latency.
 func (r *Runner) Measurements() (ticks int64, latency Latency) {
+	toEdge, toOrder := r.Histograms()
 	r.mu.Lock()
-	ticks, toEdge, toOrder := r.meter.ticks, r.meter.toEdge.Export(), r.meter.toOrder.Export()
+	ticks = r.meter.ticks
 	r.mu.Unlock()
 	return ticks, Latency{TickToEdge: percentiles(toEdge), TickToOrder: percentiles(toOrder)}
 }
 
-func percentiles(snapshot *hdrhistogram.Snapshot) Percentiles {
-	h := hdrhistogram.Import(snapshot)
+// Histograms copies the timings behind Latency, in nanoseconds.
+func (r *Runner) Histograms() (toEdge, toOrder *hdrhistogram.Histogram) {
+	r.mu.Lock()
+	edges, orders := r.meter.toEdge.Export(), r.meter.toOrder.Export()
+	r.mu.Unlock()
+	return hdrhistogram.Import(edges), hdrhistogram.Import(orders)
+}
+
+func percentiles(h *hdrhistogram.Histogram) Percentiles {
 	return Percentiles{
 		Samples: h.TotalCount(), Max: time.Duration(h.Max()),
 		P50: time.Duration(h.ValueAtQuantile(50)), P99: time.Duration(h.ValueAtQuantile(99)),

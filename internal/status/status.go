@@ -27,6 +27,9 @@ type Status struct {
 	Latency runner.Latency `json:"latency"`
 	Feeds   []feeds.Health `json:"feeds"`
 
+	Goroutines int    `json:"goroutines,omitempty"`
+	HeapBytes  uint64 `json:"heapBytes,omitempty"` // in use after the latest collection
+
 	Quotes []engine.QuoteView `json:"quotes"`
 	// Intents are the newest ScreenRows of the IntentCount that have not ended.
 	Intents     []engine.IntentView   `json:"intents"`
@@ -35,6 +38,8 @@ type Status struct {
 	Positions   []engine.PositionView `json:"positions"` // open ones
 	// Risk has the live mode, and the paper one if it has been used.
 	Risk []engine.RiskView `json:"risk"`
+	// StoreFault is why the store cannot be written, while that lasts.
+	StoreFault string `json:"storeFault,omitempty"`
 }
 
 // Screen is Status with what only the live view draws.
@@ -68,6 +73,9 @@ func (s *Status) Services() (n int) {
 
 // Problems lists what keeps the engine from trading.
 func (s *Status) Problems() (problems []string) {
+	if s.StoreFault != "" {
+		problems = append(problems, "no new risk is taken: "+s.StoreFault)
+	}
 	for _, feed := range s.Feeds {
 		if !feed.Connected && feed.Reason != "" {
 			problems = append(problems, fmt.Sprintf("the %s feed is down: %s", feed.Venue, feed.Reason))
