@@ -70,16 +70,17 @@ func (e *Engine) SetAlerting(now market.Time, on bool) {
 }
 
 // CreateAlert arms an alert with the market, condition, cool-down and Once of record.
-func (e *Engine) CreateAlert(now market.Time, record Alert) (market.ID, error) {
+func (e *Engine) CreateAlert(now market.Time, record Alert) (AlertView, error) {
 	e.begin(now)
-	defer e.finish()
 	if err := e.checkAlert(&record); err != nil {
-		return 0, err
+		return AlertView{}, err
 	}
 	record.ID, record.Status, record.Created = e.newID(), AlertArmed, e.now
 	record.Once = record.Once || record.Condition.Type == TimeReached
-	e.touch(e.newAlert(record))
-	return record.ID, nil
+	a := e.newAlert(record)
+	e.touch(a)
+	e.finish()
+	return a.view(), nil
 }
 
 func (e *Engine) checkAlert(record *Alert) error {
@@ -206,7 +207,7 @@ func (a *alert) cooledAt() market.Time {
 // feed that comes back, or a restart, does not repeat a firing.
 func (a *alert) judge() {
 	g := a.Condition.gauge()
-	value, known := g.read(a.m)
+	value, known := a.e.readGauge(a.m, g)
 	switch met := a.Condition.metBy(value); {
 	case !known:
 	case a.Status == AlertArmed && met && a.e.now >= a.cooledAt():

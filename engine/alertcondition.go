@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/sf-engine/sf/edge"
 	"github.com/sf-engine/sf/market"
 )
 
@@ -65,8 +66,9 @@ var alertRules = [TimeReached]struct {
 // reading is a gauge's value: a market.Size for depth, and otherwise a market.Price.
 type reading int64
 
-// read is the gauge now. It is unknown unless the book is live.
-func (g gauge) read(m *marketState) (value reading, known bool) {
+// readGauge is a gauge now, which is unknown unless the book is live. Depth and
+// edge are the tracker's figures, read from the book because its views allocate.
+func (e *Engine) readGauge(m *marketState, g gauge) (value reading, known bool) {
 	if !m.book.Live() {
 		return 0, false
 	}
@@ -79,16 +81,30 @@ func (g gauge) read(m *marketState) (value reading, known bool) {
 	case spreadGauge:
 		return reading(ask - bid), bid != 0 && ask != 0
 	case depthGauge:
-		l := m.tracker.Liquidity()
-		return reading(min(l.BidDepth, l.AskDepth)), true
-	default:
-		current, ok := m.tracker.Edge()
-		if !ok || current.Net == nil {
-			return 0, false
-		}
-		// Thresholds are positive, so dropping the fraction of a price never meets one early.
-		return reading(*current.Net / market.Price(1).Cents()), true
+		return reading(min(m.topDepth(market.Bid), m.topDepth(market.Ask))), true
 	}
+	fair, bought := m.fairPrice(), market.Yes
+	if fair == nil || !m.fees.Known {
+		return 0, false
+	}
+	if ask == 0 || bid != 0 && 2**fair < bid+ask {
+		bought = market.No
+	}
+	sweep := edge.Buy(m.book, &m.fees, bought, e.config.EdgeSize)
+	// Thresholds are positive, so dropping the fraction of a price never meets one early.
+	return reading(sweep.Gain(bought.Price(*fair)) / market.Price(1).Cents()), sweep.Size > 0
+}
+
+// topDepth is the other traders' contracts on the best three levels of a side.
+func (m *marketState) topDepth(side market.Side) (depth market.Size) {
+	left := 3
+	for level := range m.book.Walk(side) {
+		depth += level.Size
+		if left--; left == 0 {
+			break
+		}
+	}
+	return depth
 }
 
 // readsDepth reports whether the gauge can move while the best prices stay.

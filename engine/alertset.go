@@ -22,7 +22,7 @@ func (e *Engine) checkAlerts(m *marketState) {
 		if s.counts[g] == 0 {
 			continue
 		}
-		if value, known := g.read(m); known {
+		if value, known := e.readGauge(m, g); known {
 			s.met = s.index[g].Advance(market.Price(value), s.met)
 		}
 	}

@@ -46,7 +46,7 @@ func (a *alert) view() AlertView {
 	}
 	if c.Type != TimeReached {
 		v.Threshold = new(c.gauge().number(c.threshold()))
-		if value, known := c.gauge().read(a.m); known {
+		if value, known := a.e.readGauge(a.m, c.gauge()); known {
 			v.Value = new(c.gauge().number(value))
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/internal/config"
 	"github.com/sf-engine/sf/internal/marketdata"
+	"github.com/sf-engine/sf/internal/notify"
 	"github.com/sf-engine/sf/internal/runner"
 	"github.com/sf-engine/sf/internal/store"
 	"github.com/sf-engine/sf/internal/venues"
@@ -40,9 +41,10 @@ type Options struct {
 // App is a running engine. Its methods are safe for concurrent use.
 type App struct {
 	Options
-	Runner *runner.Runner
-	Venues *venues.Venues
-	Store  *store.Store
+	Runner   *runner.Runner
+	Venues   *venues.Venues
+	Store    *store.Store
+	Notifier *notify.Notifier
 
 	supplier *marketdata.Supplier // nil unless Streaming
 	accounts []*account
@@ -84,6 +86,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 		return nil, errors.Join(err, a.Store.Close())
 	}
 	a.life, a.end = context.WithCancel(context.WithoutCancel(ctx))
+	a.openNotifier()
 	a.spawn(a.Runner.Run)
 	a.spawn(a.keepSaving)
 	if a.Streaming {
@@ -135,7 +138,9 @@ func (a *App) Close() error {
 	}
 	a.end()
 	a.running.Wait()
-	return errors.Join(a.Save(), a.Store.Close())
+	unsaved := a.Save()
+	a.Notifier.Stop()
+	return errors.Join(unsaved, a.Store.Close())
 }
 
 // Step runs one step of the engine that can fail, and makes its result durable.

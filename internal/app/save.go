@@ -110,5 +110,8 @@ func (a *App) commit(changes *engine.Changes) error {
 			e.OnStored(now, changes)
 		}
 	})
+	if err == nil && len(changes.Events) > 0 {
+		a.Notifier.Wake()
+	}
 	return err
 }

@@ -144,8 +144,10 @@ func (a *App) set(service Service, on bool) {
 	if s.on = slices.DeleteFunc(s.on, func(other Service) bool { return other == service }); on {
 		s.on = append(s.on, service)
 	}
+	working := len(s.on) > 0
 	s.mu.Unlock()
 	a.Runner.Do(func(now market.Time, e *engine.Engine) {
+		e.SetAlerting(now, working)
 		if service == Quoting {
 			e.SetQuoting(now, on)
 		} else {

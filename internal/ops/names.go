@@ -40,6 +40,9 @@ var namers = map[string]func(context.Context, *app.App) []Name{
 		}
 		return names
 	},
+	"watchlist": watchlistNames,
+	"alerts":    alertNames,
+	"webhooks":  webhookNames,
 	"cancel": func(_ context.Context, a *app.App) (names []Name) {
 		a.Runner.Read(func(e *engine.Engine) {
 			for _, o := range slices.Concat(e.Orders(engine.Live), e.Orders(engine.Paper)) {
