@@ -185,8 +185,8 @@ func TestRetriesKeepTheOrderAndTheMessageID(t *testing.T) {
 	must(t, r.Start(t.Context()))
 	r.raise(fill("first"), fill("second"))
 	id := func(text string) string { return to.next(text).header.Get("Webhook-Id") }
-	if first := id("first"); id("first") != first || id("first") != first || id("second") == first {
-		t.Error("an event must have one id, and an id of its own")
+	if ids := []string{id("first"), id("first"), id("first"), id("second")}; ids[1] != ids[0] || ids[2] != ids[0] || ids[3] == ids[0] {
+		t.Errorf("an event must have one id, and an id of its own: %v", ids)
 	}
 }
 

@@ -100,7 +100,7 @@ func (p *post) attempt(ctx context.Context, transport http.RoundTripper) *refusa
 func parseURL(raw string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(raw))
 	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
-		return nil, errors.New("is not a URL that begins with https://") //nolint:revive // the colon and slashes are not punctuation
+		return nil, errors.New("is not a URL that begins with https://")
 	}
 	ip, _ := netip.ParseAddr(u.Hostname()) // a name is the zero address, which is not loopback
 	switch {
