@@ -25,6 +25,8 @@ type Decoder interface {
 	Sent(command []byte)
 	// Stats counts what has gone wrong so far.
 	Stats() DecoderStats
+	// Roster is the one that the decoder keeps.
+	Roster() *Roster
 }
 
 // DecoderStats counts breaks in a sequence and frames that could not be understood.

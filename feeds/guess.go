@@ -1,59 +1,88 @@
 package feeds
 
 import (
-	"bytes"
 	"encoding/binary"
+	"math/bits"
 )
 
 const (
 	maxGuessed = 60_000 // bytes; longer text is left to the Cursor
-	// lost is where a wrong guess leads. Only zeros lie there, which match nothing.
-	lost = maxGuessed + 1
-	word = 8 // bytes
+	word       = 8      // bytes
+	// each has a 1 in every byte of a word, so each*b repeats b.
+	each = 0x0101010101010101
 )
 
-// Guess reads text that is spelled exactly as a venue usually spells it, in
-// half a Cursor's time or less. Its user lists what should come, in order, and asks
-// at the end whether it all did. If not, what was read means nothing and the
-// Cursor reads the text instead; so a Guess only has to be right when it says it is.
+// Spot is a position in a Guess. Readers take one and return the next, which
+// keeps it in a register.
+type Spot uint16
+
+// Guess reads text that is spelled exactly as a venue usually spells it, a word
+// at a time, in a third of a Cursor's time. Its user lists what should come, in
+// order, and asks at the end whether it all did. If not, what was read means nothing
+// and the Cursor reads the text instead; so a Guess only has to be right when it
+// says it is.
 type Guess struct {
-	pos, length int
-	strings     bool // some were read, in which an escape would go unnoticed
-	// Any 16-bit position leaves room to look ahead, so no read needs a bounds
-	// check. What lies past length is stale; to read it is to miss the end.
-	text [1<<16 + 256]byte
+	// Any Spot leaves room to look ahead, so no read needs a bounds check. What
+	// lies past length is stale; to read it is to miss the end. Past maxGuessed
+	// are only zeros, which end every loop.
+	text   [1<<16 + 256]byte
+	length int
+	// wrong is set by a guess that fails. Reading goes on regardless, so that the
+	// next position never has to wait for a comparison.
+	wrong bool
 }
 
-// Reset starts on new text.
-func (g *Guess) Reset(text []byte) {
-	g.pos, g.length, g.strings = lost, 0, false
-	if len(text) <= maxGuessed {
-		g.pos, g.length = 0, copy(g.text[:], text)
+// Reset starts on new text, and returns its start.
+func (g *Guess) Reset(text []byte) Spot {
+	g.length = copy(g.text[:maxGuessed], text)
+	g.wrong = g.length < len(text)
+	return 0
+}
+
+// Right reports whether every guess held and the text is used up, but for a newline.
+func (g *Guess) Right(at Spot) bool {
+	return !g.wrong && (int(at) == g.length || int(at)+1 == g.length && g.text[at] == '\n')
+}
+
+// Has reports whether a literal is next. It must be a constant of at most 16
+// bytes, which compiles to comparisons of two overlapping words.
+func (g *Guess) Has(at Spot, literal string) bool { return startsWith(g.text[at:], literal) }
+
+// Past passes over a literal, as for Has, that must be next.
+func (g *Guess) Past(at Spot, literal string) Spot {
+	if !startsWith(g.text[at:], literal) {
+		g.wrong = true
 	}
+	return at + Spot(len(literal))
 }
 
-// Right reports whether every guess held and the text is used up.
-func (g *Guess) Right() bool {
-	return g.pos == g.length && (!g.strings || bytes.IndexByte(g.text[:uint16(g.length)], '\\') < 0)
-}
-
-// Maybe passes over a literal if it is next. It must be a constant of at most
-// 16 bytes, which compiles to comparisons of two overlapping words.
-func (g *Guess) Maybe(literal string) bool {
-	if startsWith(g.text[uint16(g.pos):], literal) {
-		g.pos += len(literal)
-		return true
+// Either passes over one of two literals of at most 8 bytes, and returns 0 for the
+// first and 1 for the second. It has no branch on which it is.
+func (g *Guess) Either(at Spot, literals *Alternatives) (int, Spot) {
+	w := g.word(at)
+	which := bit(w&literals[1].mask == literals[1].bytes)
+	l := &literals[which]
+	if w&l.mask != l.bytes {
+		g.wrong = true
 	}
-	return false
+	return int(which), at + l.length
 }
 
-// Expect is Maybe for a literal that must be next.
-func (g *Guess) Expect(literal string) {
-	if startsWith(g.text[uint16(g.pos):], literal) {
-		g.pos += len(literal)
-	} else {
-		g.pos = lost
+// Alternatives is two literals, made ready for Either.
+type Alternatives [2]struct {
+	bytes, mask uint64
+	length      Spot
+}
+
+// NewAlternatives takes literals of at most 8 bytes.
+func NewAlternatives(first, second string) *Alternatives {
+	var a Alternatives
+	for i, literal := range []string{first, second} {
+		var padded [word]byte
+		a[i].length = Spot(copy(padded[:], literal))
+		a[i].bytes, a[i].mask = binary.LittleEndian.Uint64(padded[:]), 1<<(8*a[i].length)-1
 	}
+	return &a
 }
 
 // startsWith goes through an array for the literal's last word because the
@@ -68,73 +97,64 @@ func startsWith(text []byte, literal string) bool {
 		binary.LittleEndian.Uint64(text[len(literal)-word:]) == binary.LittleEndian.Uint64(tail[:])
 }
 
-// Text reads up to a string's closing quote, and is valid until the next Reset.
-// It is fastest when the string has the usual length or a little more, since
-// the processor can then go on before the search for an earlier quote has ended.
-func (g *Guess) Text(usual uint8) []byte {
-	start := int(uint16(g.pos))
-	end := start + int(usual)
-	if n := bytes.IndexByte(g.text[start:end], '"'); n >= 0 {
-		end = start + n
-	}
-	for end < g.length && g.text[uint16(end)] != '"' {
-		end++
-	}
-	g.pos, g.strings = end, true
-	return g.text[start:end]
+// Text reads a string up to its closing quote, or to anything else that needs
+// care. It is valid until the next Reset.
+func (g *Guess) Text(start Spot) ([]byte, Spot) {
+	end := g.plainEnd(start)
+	return g.text[start:end], end
 }
 
-// Int reads a whole number.
-func (g *Guess) Int() int64 {
-	start := int(uint16(g.pos))
-	value, end := g.digits(0, start)
-	if g.pos = end; end == start || end-start > maxIntDigits {
-		g.pos = lost
+// ID is Text for a string that usually has at least a given length, from 32 to 96
+// bytes, in digits, hyphens and small letters. It checks those in a third of the steps.
+func (g *Guess) ID(start Spot, usual uint8) ([]byte, Spot) {
+	const run = 4 * word
+	end := start + Spot(usual)
+	flaws := flawsIn((*[run]byte)(g.text[start:])) | flawsIn((*[run]byte)(g.text[end-run:]))
+	if usual > 2*run {
+		flaws |= flawsIn((*[run]byte)(g.text[start+run:]))
 	}
-	return value
+	if flaws != 0 {
+		return g.Text(start)
+	}
+	if g.text[end] != '"' {
+		end = g.plainEnd(end)
+	}
+	return g.text[start:end], end
 }
 
-// Price reads a decimal such as 0.42.
-func (g *Guess) Price() Decimal {
-	start := int(uint16(g.pos))
-	if string(g.text[start:start+2]) != "0." {
-		return g.Decimal()
-	}
-	value, end := g.digits(0, start+2)
-	places := end - start - 2
-	if g.pos = end; uint(places) > maxPlaces {
-		g.pos = lost
-		return 0
-	}
-	return Decimal(value) * unitOfPlace[places]
+// flawsIn is zero for text that has only what an ID usually has.
+func flawsIn(text *[4 * word]byte) uint64 {
+	const small = each * 0x20 // a backslash lacks this bit
+	a, b := binary.LittleEndian.Uint64(text[:]), binary.LittleEndian.Uint64(text[word:])
+	c, d := binary.LittleEndian.Uint64(text[2*word:]), binary.LittleEndian.Uint64(text[3*word:])
+	return small&^(a&b&c&d) | highBits&^((a+aboveQuote)&(b+aboveQuote)&(c+aboveQuote)&(d+aboveQuote))
 }
 
-// Decimal reads any decimal that fits.
-func (g *Guess) Decimal() Decimal {
-	start, sign := int(uint16(g.pos)), Decimal(1)
-	if g.text[start] == '-' {
-		start, sign = start+1, -1
-	}
-	value, point := g.digits(0, start)
-	end, places := point, 0
-	if g.text[uint16(point)] == '.' {
-		value, end = g.digits(value, point+1)
-		places = end - point - 1
-	}
-	if g.pos = end; point == start || point-start > wholeDigits || uint(places) > maxPlaces {
-		g.pos = lost
-		return 0
-	}
-	return sign * Decimal(value) * unitOfPlace[places]
-}
+const (
+	highBits = each * 0x80
+	// aboveQuote, added to a word, sets the high bit of each ASCII byte that comes after the quote.
+	aboveQuote = each * (0x7f - '"')
+)
 
-// digits appends the digits at i to value, and returns where they end.
-func (g *Guess) digits(value int64, i int) (int64, int) {
-	for ; ; i++ {
-		digit := uint64(g.text[uint16(i)]) - '0'
-		if digit > 9 {
-			return value, i
+func (g *Guess) plainEnd(at Spot) Spot {
+	for ; ; at += word {
+		w := g.word(at)
+		backslashes := w ^ each*'\\' // are zero
+		if stops := (^(w + aboveQuote) | (backslashes-each)&^backslashes) & highBits; stops != 0 {
+			return at + firstByte(stops)
 		}
-		value = value*10 + int64(digit)
 	}
+}
+
+// word has the byte at a spot as its lowest.
+func (g *Guess) word(at Spot) uint64 { return binary.LittleEndian.Uint64(g.text[at:]) }
+
+// firstByte is the place of the lowest byte with a bit set, or 8.
+func firstByte(flags uint64) Spot { return Spot(bits.TrailingZeros64(flags) / 8) }
+
+func bit(b bool) uint8 {
+	if b {
+		return 1
+	}
+	return 0
 }

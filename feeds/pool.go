@@ -34,8 +34,6 @@ type Config struct {
 // Protocol is a venue's side of one connection. Its calls never overlap.
 type Protocol interface {
 	Decoder
-	// Roster is the one that the decoder keeps.
-	Roster() *Roster
 	// Unwatch undoes Watch.
 	Unwatch(key market.Key)
 	// Open starts a new connection.
@@ -103,14 +101,18 @@ func (p *Pool) Run(ctx context.Context) {
 func (p *Pool) Watch(key market.Key, m *market.Market) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.byKey[key] == nil {
-		p.byKey[key] = p.shardWithRoom()
+	s := p.byKey[key]
+	if s == nil {
+		s = p.shardWithRoom()
+		p.byKey[key] = s
+		s.markets++
 	}
-	p.byKey[key].watch(key, m)
+	terms := *m
+	s.post(func() { s.protocol.Watch(key, &terms) })
 }
 
 func (p *Pool) shardWithRoom() *shard {
-	if i := slices.IndexFunc(p.shards, func(s *shard) bool { return s.markets() < p.venue.MarketsPerConnection }); i >= 0 {
+	if i := slices.IndexFunc(p.shards, func(s *shard) bool { return s.markets < p.venue.MarketsPerConnection }); i >= 0 {
 		return p.shards[i]
 	}
 	s := newShard(p)
@@ -125,14 +127,17 @@ func (p *Pool) shardWithRoom() *shard {
 // still be delivered.
 func (p *Pool) Unwatch(key market.Key) {
 	p.withShard(key, func(s *shard) {
-		s.unwatch(key)
+		s.post(func() { s.protocol.Unwatch(key) })
+		s.markets--
 		delete(p.byKey, key)
 	})
 }
 
 // Resync implements Feed. The caller must have stopped trusting the book: its
 // changes are withheld until the snapshot, and no TickInvalid says so.
-func (p *Pool) Resync(key market.Key) { p.withShard(key, func(s *shard) { s.resync(key) }) }
+func (p *Pool) Resync(key market.Key) {
+	p.withShard(key, func(s *shard) { s.post(func() { s.resync(key) }) })
+}
 
 // Reconnect implements Feed.
 func (p *Pool) Reconnect(key market.Key) {

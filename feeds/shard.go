@@ -3,9 +3,8 @@ package feeds
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sf-engine/sf/market"
@@ -16,65 +15,69 @@ const linger = 2 * time.Second
 
 var errIdle = errors.New("no market is watched")
 
-// shard is one connection and the markets that it carries. Only the socket's
-// goroutine makes ticks, so they reach the sink in order with no lock held.
+// shard is one connection and the markets that it carries. Its state belongs to the
+// socket's goroutine, so a frame takes no lock and ticks reach the sink in order.
+// Other goroutines post changes to it, and read the health that it publishes.
 type shard struct {
-	pool    *Pool
-	socket  *Socket
-	watched chan struct{} // wakes a shard that had no markets
-
-	mu       sync.Mutex
+	*Intake
+	pool     *Pool
+	socket   *Socket
 	protocol Protocol
-	roster   *Roster
-	lag      lagMeter
-	health   Health      // Connected, Reason and the counts that the roster lacks
+	health   Health      // Connected, Reason and the counts that the intake lacks
 	busy     market.Time // when it last had a market
 	ready    market.Time // when it could last take commands
 	logged   string      // the venue's last complaint
+
+	markets int // the pool's lock guards it
+
+	hasPost atomic.Bool
+	posted  chan struct{} // wakes a shard that had no markets
+	mu      sync.Mutex
+	// inbox is emptied before each frame, beat and attempt to connect.
+	inbox     []func()
+	published Health
 }
 
 func newShard(p *Pool) *shard {
-	s := &shard{pool: p, watched: make(chan struct{}, 1), protocol: p.venue.NewProtocol()}
-	s.roster, s.health.Reason = s.protocol.Roster(), "connecting"
+	s := &shard{pool: p, posted: make(chan struct{}, 1), protocol: p.venue.NewProtocol()}
+	s.Intake, s.health.Reason = NewIntake(p.cfg, s.protocol), "connecting"
 	s.socket = NewSocket(SocketConfig{
 		URL: p.cfg.URL, Dial: p.cfg.Dial, Header: p.venue.Header, Ping: p.venue.Ping,
-		Await: s.await, OnOpen: s.onOpen, OnFrame: s.onFrame, OnBeat: s.onBeat, OnClose: s.onClose,
+		Await: s.await, OnOpen: s.onOpen, OnRead: s.OnRead, OnWait: s.publish, OnFrame: s.onFrame, OnBeat: s.onBeat, OnClose: s.onClose,
 	})
+	s.publish()
 	return s
 }
 
 func (s *shard) run(ctx context.Context) {
 	s.socket.Run(ctx)
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.disconnect("the feed has stopped")
+	s.publish()
 }
 
-func (s *shard) markets() int {
+func (s *shard) post(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.roster.streams)
-}
-
-func (s *shard) watch(key market.Key, m *market.Market) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.protocol.Watch(key, m)
+	s.inbox = append(s.inbox, change)
+	s.hasPost.Store(true)
 	select {
-	case s.watched <- struct{}{}:
+	case s.posted <- struct{}{}:
 	default:
 	}
 }
 
-func (s *shard) unwatch(key market.Key) {
+func (s *shard) openPost() {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.protocol.Unwatch(key)
+	changes := s.inbox
+	s.inbox = nil
+	s.hasPost.Store(false)
+	s.mu.Unlock()
+	for _, change := range changes {
+		change()
+	}
 }
 
 func (s *shard) resync(key market.Key) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if stream := s.roster.Stream(key); stream != nil {
 		stream.Synced = false
 	}
@@ -82,9 +85,9 @@ func (s *shard) resync(key market.Key) {
 
 // await holds a dial until there is a market to carry and it is this shard's turn.
 func (s *shard) await(ctx context.Context) error {
-	for s.markets() == 0 {
+	for s.openPost(); len(s.roster.streams) == 0; s.openPost() {
 		select {
-		case <-s.watched:
+		case <-s.posted:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -97,85 +100,48 @@ func (s *shard) await(ctx context.Context) error {
 }
 
 func (s *shard) onOpen() {
-	now := s.pool.cfg.Clock.Now()
-	s.mu.Lock()
+	s.OnRead() // frames can come with the handshake
 	s.protocol.Open()
-	s.health.Connected, s.health.Reason, s.busy, s.ready = true, "", now, now
-	s.mu.Unlock()
+	s.health.Connected, s.health.Reason, s.busy, s.ready = true, "", s.received, s.received
 	s.onBeat()
 }
 
 func (s *shard) onFrame(frame []byte) (useful bool) {
-	cfg := &s.pool.cfg
-	received := cfg.Clock.Now()
-	if cfg.Tap != nil {
-		cfg.Tap(received, false, frame)
+	if s.hasPost.Load() {
+		s.openPost()
 	}
-	s.mu.Lock()
-	ticks := s.protocol.Decode(received, frame)
-	s.health.Frames++
-	s.health.LastFrame = received
-	if s.lag.observe(received, s.roster.Stamp) {
-		ticks = s.announceLag()
-	}
-	useful = s.roster.used > 0
-	s.mu.Unlock()
-	s.deliver(received, ticks)
-	return useful
-}
-
-// announceLag adds the start or end of a lag to a frame's ticks. The start goes
-// before them and the end after, so that nothing trades on a late book.
-func (s *shard) announceLag() []market.Tick {
-	r := s.roster
-	decoded := len(r.Ticks)
-	r.lagging = ""
-	if s.lag.since != 0 {
-		r.lagging = fmt.Sprintf("the feed is %s behind the venue", s.lag.lag.Round(100*time.Millisecond))
-	}
-	for _, stream := range r.streams {
-		if stream.Synced { // the others are told with their snapshots
-			r.tellLag(stream)
-		}
-	}
-	if r.lagging == "" {
-		return r.Ticks
-	}
-	return slices.Concat(r.Ticks[decoded:], r.Ticks[:decoded])
+	return s.OnFrame(frame)
 }
 
 // onBeat sends whatever has become due. Doing so on a beat gathers a burst of
 // watches or resyncs into a few commands.
 func (s *shard) onBeat() {
-	cfg := &s.pool.cfg
-	now := cfg.Clock.Now()
-	s.mu.Lock()
+	s.openPost()
+	now := s.clock.Now()
 	s.roster.Begin()
-	var commands [][]byte
-	fault := s.diagnose(now)
-	if fault == nil && s.protocol.Ready() {
-		due, resyncs := s.roster.requests(now)
-		commands = s.protocol.Commands(now, due)
-		s.health.Resyncs += resyncs
-		s.ready = now
+	if fault := s.diagnose(now); fault != nil {
+		s.socket.Drop(fault)
+	} else if s.protocol.Ready() {
+		s.command(now)
 	}
-	ticks, complaint := s.roster.Ticks, s.roster.Complaint
-	s.mu.Unlock()
-
-	if complaint != "" && complaint != s.logged {
+	if complaint := s.roster.Complaint; complaint != "" && complaint != s.logged {
 		s.pool.cfg.Log.Warn("feed error", "venue", s.pool.venue.Name, "reason", complaint)
 	}
-	s.logged = complaint
-	if fault != nil {
-		s.socket.Drop(fault)
-	}
-	for _, command := range commands {
-		if cfg.Tap != nil {
-			cfg.Tap(now, true, command)
+	s.logged = s.roster.Complaint
+	s.publish()
+	s.deliver(now, s.roster.Ticks)
+}
+
+func (s *shard) command(now market.Time) {
+	due, resyncs := s.roster.requests(now)
+	s.health.Resyncs += resyncs
+	s.ready = now
+	for _, command := range s.protocol.Commands(now, due) {
+		if s.tap != nil {
+			s.tap(now, true, command)
 		}
 		s.socket.Send(command)
 	}
-	s.deliver(now, ticks)
 }
 
 // diagnose says why the connection should be given up, if it should.
@@ -195,21 +161,20 @@ func (s *shard) diagnose(now market.Time) error {
 }
 
 func (s *shard) onClose(reason error) {
-	idle := errors.Is(reason, errIdle)
-	s.mu.Lock()
-	if s.health.Connected && !idle {
+	s.openPost()
+	wasConnected := s.health.Connected
+	s.disconnect(reason.Error())
+	if errors.Is(reason, errIdle) {
+		s.health.Reason = "connecting" // any market here is new
+		s.publish()
+		return
+	}
+	if wasConnected {
 		s.health.Reconnects++
 	}
-	s.disconnect(reason.Error())
-	ticks := s.roster.Ticks
-	if idle {
-		s.health.Reason, ticks = "connecting", nil // any market here is new
-	}
-	s.mu.Unlock()
-	if !idle {
-		s.pool.cfg.Log.Warn("feed is down", "venue", s.pool.venue.Name, "reason", reason)
-	}
-	s.deliver(s.pool.cfg.Clock.Now(), ticks)
+	s.publish()
+	s.pool.cfg.Log.Warn("feed is down", "venue", s.pool.venue.Name, "reason", reason)
+	s.deliver(s.clock.Now(), s.roster.Ticks)
 }
 
 func (s *shard) disconnect(reason string) {
@@ -219,27 +184,30 @@ func (s *shard) disconnect(reason string) {
 	s.roster.disconnect(reason)
 }
 
-func (s *shard) deliver(at market.Time, ticks []market.Tick) {
-	if len(ticks) > 0 {
-		s.pool.cfg.Sink(at, ticks)
-	}
+func (s *shard) publish() {
+	h := s.health
+	h.Frames, h.LastFrame, h.Lag, h.Gaps, h.BadFrames = s.frames, s.latest, s.lag.lag, s.roster.Stats.Gaps, s.roster.Stats.BadFrames
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.published = h
 }
 
 // report adds this connection to the health of its feed.
 func (s *shard) report(h *Health) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.health.Connected {
+	own := s.published
+	s.mu.Unlock()
+	if own.Connected {
 		h.Connections++
-	} else if len(s.roster.streams) > 0 && h.Connected {
-		h.Connected, h.Reason = false, s.health.Reason
+	} else if s.markets > 0 && h.Connected {
+		h.Connected, h.Reason = false, own.Reason
 	}
-	h.Markets += len(s.roster.streams)
-	h.Frames += s.health.Frames
-	h.Gaps += s.roster.Stats.Gaps
-	h.BadFrames += s.roster.Stats.BadFrames
-	h.Resyncs += s.health.Resyncs
-	h.Reconnects += s.health.Reconnects
-	h.Lag = max(h.Lag, s.lag.lag)
-	h.LastFrame = max(h.LastFrame, s.health.LastFrame)
+	h.Markets += s.markets
+	h.Frames += own.Frames
+	h.Gaps += own.Gaps
+	h.BadFrames += own.BadFrames
+	h.Resyncs += own.Resyncs
+	h.Reconnects += own.Reconnects
+	h.Lag = max(h.Lag, own.Lag)
+	h.LastFrame = max(h.LastFrame, own.LastFrame)
 }

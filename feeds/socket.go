@@ -22,7 +22,8 @@ const (
 	maxBackoff   = 30 * time.Second
 )
 
-// SocketConfig describes a Socket. URL and the four On hooks are required.
+// SocketConfig describes a Socket. URL, OnOpen, OnFrame, OnBeat and OnClose
+// are required.
 // Every hook runs on the goroutine that calls Run, one at a time.
 type SocketConfig struct {
 	URL  string
@@ -41,6 +42,9 @@ type SocketConfig struct {
 	// reports whether the connection has proved useful, which resets the
 	// backoff: a venue that only accepts and then closes must not be hammered.
 	OnFrame func(frame []byte) (useful bool)
+	// OnWait is called before the network is read, and OnRead once that has
+	// brought something: a part of a frame, or many frames.
+	OnWait, OnRead func()
 	// OnBeat is called every Beat while connected, busy or not.
 	OnBeat func()
 	// OnClose says why a connection ended or an attempt failed. It is not

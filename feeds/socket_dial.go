@@ -56,7 +56,7 @@ func (s *Socket) dial(ctx context.Context) (*websocket.Conn, error) {
 		return nil, refusal(reply, err)
 	}
 	conn.SetReadLimit(MaxFrame)
-	wire.onBeat = s.cfg.OnBeat
+	wire.hooks = &s.cfg
 	return conn, wire.SetReadDeadline(time.Now().Add(Beat))
 }
 
@@ -80,19 +80,33 @@ func refusal(reply *http.Response, err error) error {
 // deadline a beat rather than one a frame.
 type beatingConn struct {
 	net.Conn
-	onBeat func() // nil during the handshake, whose deadline is a real one
+	hooks *SocketConfig // nil during the handshake, whose deadline is a real one
 }
 
 func (c *beatingConn) Read(p []byte) (int, error) {
+	if c.hooks == nil {
+		return c.Conn.Read(p)
+	}
+	if c.hooks.OnWait != nil {
+		c.hooks.OnWait()
+	}
+	n, err := c.readBetweenBeats(p)
+	if c.hooks.OnRead != nil {
+		c.hooks.OnRead()
+	}
+	return n, err
+}
+
+func (c *beatingConn) readBetweenBeats(p []byte) (int, error) {
 	for silence := Beat; ; silence += Beat {
 		n, err := c.Conn.Read(p)
-		if c.onBeat == nil || !errors.Is(err, os.ErrDeadlineExceeded) {
+		if err == nil || !errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, err
 		}
 		if silence > maxSilence {
 			return n, fmt.Errorf("the venue has been silent for %s", maxSilence)
 		}
-		c.onBeat()
+		c.hooks.OnBeat()
 		if err := c.SetReadDeadline(time.Now().Add(Beat)); err != nil || n > 0 {
 			return n, err
 		}

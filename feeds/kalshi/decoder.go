@@ -62,6 +62,9 @@ func (d *Decoder) unwatch(key market.Key) {
 // Stats implements feeds.Decoder.
 func (d *Decoder) Stats() feeds.DecoderStats { return d.roster.Stats }
 
+// Roster implements feeds.Decoder.
+func (d *Decoder) Roster() *feeds.Roster { return &d.roster }
+
 // Decode implements feeds.Decoder.
 func (d *Decoder) Decode(_ market.Time, data []byte) []market.Tick {
 	d.roster.Begin()
@@ -70,7 +73,7 @@ func (d *Decoder) Decode(_ market.Time, data []byte) []market.Tick {
 		d.roster.SpoilAll("the connection to Kalshi was replaced")
 	}
 	f := &d.frame
-	if d.guess.Reset(data); !f.guessDelta(d.guess) {
+	if !f.guessDelta(d.guess, data) {
 		d.cursor.Reset(data)
 		f.read(&d.cursor)
 		if err := d.cursor.End(); err != nil {
@@ -110,16 +113,15 @@ func (d *Decoder) delta(f *frame, sub *subscription) {
 	}
 	price, priceOK := f.price.Price()
 	change, changeOK := f.change.Change()
-	outcome, sideOK := parseOutcome(f.side)
 	switch {
-	case !priceOK || !changeOK || !sideOK:
+	case !priceOK || !changeOK || !f.hasOutcome:
 		d.roster.Reject(&b.Stream, "a delta has no valid price, size or side")
 	case b.Synced && b.sid == f.sid:
 		if !sub.yesPriced {
-			price = outcome.Price(price)
+			price = f.outcome.Price(price)
 		}
 		d.roster.Ticks = append(d.roster.Ticks, market.Tick{
-			Kind: market.TickDelta, Market: b.Key, Side: outcome.BuySide(), Price: price, Size: change,
+			Kind: market.TickDelta, Market: b.Key, Side: f.outcome.BuySide(), Price: price, Size: change,
 		})
 	}
 }

@@ -53,7 +53,6 @@ func newProtocol() feeds.Protocol {
 	return p
 }
 
-func (p *protocol) Roster() *feeds.Roster  { return &p.roster }
 func (p *protocol) Unwatch(key market.Key) { p.unwatch(key) }
 
 func (p *protocol) Open() {

@@ -13,7 +13,8 @@ type frame struct {
 	marketID []byte
 
 	price, change feeds.Decimal
-	side          []byte
+	outcome       market.Outcome
+	hasOutcome    bool
 	stamp         int64
 
 	levels    [2][]market.Level // YES bids and NO bids
@@ -22,7 +23,7 @@ type frame struct {
 
 func (f *frame) read(c *feeds.Cursor) {
 	f.kind, f.sid, f.seq, f.ticker, f.marketID = nil, 0, 0, nil, nil
-	f.price, f.change, f.side, f.stamp = feeds.Missing, feeds.Missing, nil, 0
+	f.price, f.change, f.outcome, f.hasOutcome, f.stamp = feeds.Missing, feeds.Missing, market.Yes, false, 0
 	f.levels[market.Yes], f.levels[market.No], f.badLevels = f.levels[market.Yes][:0], f.levels[market.No][:0], false
 	for ok := c.Object(); ok; ok = c.More() {
 		if c.Key(`"type":`) {
@@ -63,7 +64,7 @@ func (f *frame) readBody(c *feeds.Cursor) {
 			f.change = c.Decimal()
 		}
 		if c.Key(`"side":`) {
-			f.side = c.String()
+			f.outcome, f.hasOutcome = parseOutcome(c.String())
 		}
 		if c.Key(`"ts":`) {
 			c.String()

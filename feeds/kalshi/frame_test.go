@@ -30,7 +30,7 @@ func FuzzFrameAgreesWithFastjson(f *testing.F) {
 func TestGuessIsRightWhenItSaysSo(t *testing.T) {
 	d := synced()
 	for _, usual := range usualDeltas {
-		if d.guess.Reset([]byte(usual)); !new(frame).guessDelta(d.guess) {
+		if !new(frame).guessDelta(d.guess, []byte(usual)) {
 			t.Errorf("not guessed: %s", usual)
 		}
 		for data := range feedtest.Mutations(usual) {
@@ -51,7 +51,7 @@ func compareWithFastjson(t *testing.T, d *Decoder, data []byte) {
 	if v := feedtest.Reference(t, data, err); v != nil && fmt.Sprint(read) != fmt.Sprint(referenceFrame(v)) {
 		t.Fatalf("%s\n got %+v\nwant %+v", data, read, referenceFrame(v))
 	}
-	if d.guess.Reset(data); guessed.guessDelta(d.guess) && (err != nil || fmt.Sprint(guessed) != fmt.Sprint(read)) {
+	if guessed.guessDelta(d.guess, data) && (err != nil || fmt.Sprint(guessed) != fmt.Sprint(read)) {
 		t.Fatalf("%s\nguessed %+v\n   read %+v, %v", data, guessed, read, err)
 	}
 }
@@ -63,8 +63,9 @@ func referenceFrame(v *fastjson.Value) frame {
 		kind: get(v, "type").GetStringBytes(), sid: feedtest.Int(get(v, "sid")), seq: feedtest.Int(get(v, "seq")),
 		ticker: get(msg, "market_ticker").GetStringBytes(), marketID: get(msg, "market_id").GetStringBytes(),
 		price: feedtest.Decimal(get(msg, "price_dollars")), change: feedtest.Decimal(get(msg, "delta_fp")),
-		side: get(msg, "side").GetStringBytes(), stamp: feedtest.Int(get(msg, "ts_ms")),
+		stamp: feedtest.Int(get(msg, "ts_ms")),
 	}
+	f.outcome, f.hasOutcome = parseOutcome(get(msg, "side").GetStringBytes())
 	for outcome, key := range []string{market.Yes: "yes_dollars_fp", market.No: "no_dollars_fp"} {
 		list := get(msg, key)
 		valid := list == nil || feedtest.Is(list, fastjson.TypeNull) || feedtest.Is(list, fastjson.TypeArray)

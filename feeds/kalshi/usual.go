@@ -1,55 +1,46 @@
 package kalshi
 
-import "github.com/sf-engine/sf/feeds"
-
-// Usual lengths of strings.
-const (
-	longTicker = 64
-	uuidLength = 36
-	timeLength = 27
+import (
+	"github.com/sf-engine/sf/feeds"
+	"github.com/sf-engine/sf/market"
 )
 
-var deltaKind, yesSide, noSide = []byte("orderbook_delta"), []byte("yes"), []byte("no")
+const uuidLength, pricePlaces = 36, 4
+
+var (
+	deltaKind = []byte("orderbook_delta")
+	sideEnds  = feeds.NewAlternatives(`yes"`, `no"`)
+)
 
 // guessDelta fills f as read would, if the frame is a delta spelled as Kalshi
 // spells it. Nearly every frame is.
-func (f *frame) guessDelta(g *feeds.Guess) bool {
-	f.kind, f.stamp = deltaKind, 0
-	if g.Expect(`{"type":"orderbo`); !g.Maybe(`ok_delta","sid":`) {
+func (f *frame) guessDelta(g *feeds.Guess, data []byte) bool {
+	at := g.Past(g.Reset(data), `{"type":"orderbo`)
+	if !g.Has(at, `ok_delta`) {
 		return false
 	}
-	f.sid = g.Int()
-	g.Expect(`,"seq":`)
-	f.seq = g.Int()
-	if g.Maybe(`,"sending_ts_ms"`) {
-		g.Expect(`:`)
-		g.Int()
+	f.kind, f.stamp = deltaKind, 0
+	f.sid, at = g.Int(g.Past(at, `ok_delta","sid":`))
+	f.seq, at = g.Int(g.Past(at, `,"seq":`))
+	if g.Has(at, `,"sendin`) {
+		_, at = g.Millis(g.Past(g.Past(at, `,"sending_ts_ms"`), `:`))
 	}
-	g.Expect(`,"msg":{"`)
-	g.Expect(`market_ticker":"`)
-	f.ticker = g.Text(longTicker)
-	g.Expect(`","market_id":"`)
-	f.marketID = g.Text(uuidLength)
-	if g.Expect(`","`); g.Maybe(`clock":`) {
-		g.Int()
-		g.Expect(`,"`)
+	f.ticker, at = g.Text(g.Past(g.Past(at, `,"msg":{"`), `market_ticker":"`))
+	f.marketID, at = g.ID(g.Past(at, `","market_id":"`), uuidLength)
+	if at = g.Past(at, `"`); g.Has(at, `,"clock"`) {
+		_, at = g.Int(g.Past(at, `,"clock":`))
 	}
-	g.Expect(`price_dollars":"`)
-	f.price = g.Price()
-	g.Expect(`","delta_fp":"`)
-	f.change = g.Decimal()
-	if f.side = noSide; !g.Maybe(`","side":"no"`) {
-		f.side = yesSide
-		g.Expect(`","side":"yes"`)
+	price, at := g.Fixed(g.Past(g.Past(at, `,"price_dollars"`), `:"0.`), pricePlaces)
+	f.price = feeds.Decimal(market.Price(price).Cents())
+	f.change, at = g.Signed(g.Past(at, `","delta_fp":"`))
+	side, at := g.Either(g.Past(at, `","side":"`), sideEnds)
+	f.outcome, f.hasOutcome = market.Outcome(side), true
+	if g.Has(at, `,"ts":"`) {
+		_, at = g.Text(g.Past(at, `,"ts":"`))
+		at = g.Past(at, `"`)
 	}
-	if g.Maybe(`,"ts":"`) {
-		g.Text(timeLength)
-		g.Expect(`"`)
+	if g.Has(at, `,"ts_ms"`) {
+		f.stamp, at = g.Millis(g.Past(at, `,"ts_ms":`))
 	}
-	if g.Maybe(`,"ts_ms":`) {
-		f.stamp = g.Int()
-	}
-	g.Expect(`}}`)
-	g.Maybe("\n")
-	return g.Right()
+	return g.Right(g.Past(at, `}}`))
 }

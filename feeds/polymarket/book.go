@@ -55,31 +55,40 @@ func (d *Decoder) priceChange(m *message) {
 		return
 	}
 	first, bad := len(d.roster.Ticks), d.roster.Stats.BadFrames
-	for i := range m.changes {
-		e := &m.changes[i]
+	for rest := m.changes; len(rest) > 0; rest = rest[1:] {
+		e := &rest[0]
 		t := d.find(m, e.asset)
 		if t.book == nil || !t.Synced {
 			continue
 		}
-		side, sideOK := parseSide(e.side)
 		price, priceOK := e.price.Price()
 		size, sizeOK := e.size.Size()
 		bid, bidOK := bestPrice(e.best[market.Bid], t.outcome)
 		ask, askOK := bestPrice(e.best[market.Ask], t.outcome)
-		if !sideOK || !priceOK || !sizeOK || !bidOK || !askOK {
+		if !e.hasSide || !priceOK || !sizeOK || !bidOK || !askOK {
 			d.roster.Reject(&t.Stream, "a price change has no valid price, size, side or best prices")
 			continue
 		}
-		if t.outcome == market.No {
-			side, price, bid, ask = side.Opposite(), price.Complement(), ask, bid
-		}
+		// Either token can come first, so turning to YES terms has no branch.
+		var best [2]market.Price
+		buys := t.outcome.BuySide() & 1
+		best[buys], best[buys^1] = bid, ask
+		side, price := e.side^buys, t.outcome.Price(price)
 		if !repeats(d.roster.Ticks[first:], t.Key, side, price, size) {
-			d.roster.Ticks = append(d.roster.Ticks, market.Tick{
-				Kind: market.TickLevel, Market: t.Key, Side: side, Price: price, Size: size, Best: [2]market.Price{bid, ask},
-			})
+			d.roster.Ticks = append(d.roster.Ticks, market.Tick{Kind: market.TickLevel, Market: t.Key, Side: side, Price: price, Size: size, Best: best})
+		}
+		if len(rest) > 1 && rest[1].mirrors(e) && string(rest[1].asset) == t.Tokens[buys^1] {
+			rest = rest[1:]
 		}
 	}
 	d.roster.Stats.BadFrames = min(d.roster.Stats.BadFrames, bad+1) // however many entries were bad
+}
+
+// mirrors reports whether e says of the other token just what a valid entry does.
+func (e *change) mirrors(valid *change) bool {
+	const dollar = feeds.Decimal(market.Dollar)
+	return e.hasSide && e.side != valid.side && e.size == valid.size && e.price == dollar-valid.price && len(e.asset) > 0 &&
+		e.best[market.Bid] == dollar-valid.best[market.Ask] && e.best[market.Ask] == dollar-valid.best[market.Bid]
 }
 
 // repeats reports whether ticks already leave a level at this size, as they do

@@ -84,10 +84,13 @@ func (d *Decoder) Sent([]byte) {}
 // Stats implements feeds.Decoder.
 func (d *Decoder) Stats() feeds.DecoderStats { return d.roster.Stats }
 
+// Roster implements feeds.Decoder.
+func (d *Decoder) Roster() *feeds.Roster { return &d.roster }
+
 // Decode implements feeds.Decoder.
 func (d *Decoder) Decode(_ market.Time, frame []byte) []market.Tick {
 	d.roster.Begin()
-	if d.guess.Reset(frame); d.message.guessPriceChange(d.guess) {
+	if d.message.guessPriceChange(d.guess, frame) {
 		d.priceChange(&d.message)
 		return d.roster.Ticks
 	}

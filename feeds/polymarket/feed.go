@@ -43,7 +43,6 @@ type command struct {
 	Extras bool `json:"custom_feature_enabled,omitempty"`
 }
 
-func (p *protocol) Roster() *feeds.Roster  { return &p.roster }
 func (p *protocol) Unwatch(key market.Key) { p.unwatch(key) }
 func (p *protocol) Open()                  { p.greeted = false }
 func (p *protocol) Ready() bool            { return true }

@@ -153,7 +153,7 @@ func TestPMFeedLostMessages(t *testing.T) {
 		f.stall <- struct{}{}
 		conn.Send("%s", changeOf(yesEntry))
 		feedtest.Pass(10*time.Second + feeds.Beat)
-		if conn.Pings() != 1 || f.Health().Frames != 2 {
+		if conn.Pings() != 1 || len(f.stall) != 0 {
 			t.Errorf("%d pings while stalled, %+v", conn.Pings(), f.Health())
 		}
 		close(f.resume)

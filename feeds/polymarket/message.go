@@ -24,7 +24,8 @@ type message struct {
 // change is one entry of a price change, in the terms of its own token.
 type change struct {
 	asset       []byte
-	side        []byte
+	side        market.Side
+	hasSide     bool
 	price, size feeds.Decimal
 	best        [2]feeds.Decimal
 }
@@ -89,7 +90,7 @@ func (e *change) read(c *feeds.Cursor) {
 			e.size = c.Decimal()
 		}
 		if c.Key(`"side":`) {
-			e.side = c.String()
+			e.side, e.hasSide = parseSide(c.String())
 		}
 		if c.Key(`"hash":`) {
 			c.String() // it depends on values that the feed does not carry, so it proves nothing
@@ -105,7 +106,7 @@ func (e *change) read(c *feeds.Cursor) {
 
 func (m *message) readLevels(c *feeds.Cursor, g *feeds.Guess, side market.Side) {
 	list := c.FlatArray()
-	if g.Reset(list); m.guessLevels(g, side) {
+	if m.guessLevels(g, list, side) {
 		c.Pass(list)
 		return
 	}

@@ -28,10 +28,10 @@ func FuzzMessageAgreesWithFastjson(f *testing.F) {
 
 func TestGuessIsRightWhenItSaysSo(t *testing.T) {
 	d := synced()
-	if d.guess.Reset([]byte(usualChange)); !new(message).guessPriceChange(d.guess) {
+	if !new(message).guessPriceChange(d.guess, []byte(usualChange)) {
 		t.Error("the usual price change was not guessed")
 	}
-	if d.guess.Reset([]byte(`[{"price":"0.4", "size":"1"}, {"price":"0.5","size":"2"}]`)); !new(message).guessLevels(d.guess, market.Bid) {
+	if !new(message).guessLevels(d.guess, []byte(`[{"price":"0.4", "size":"1"}, {"price":"0.5","size":"2"}]`), market.Bid) {
 		t.Error("the usual levels were not guessed")
 	}
 	for _, usual := range []string{usualChange, bookOf("y0")} {
@@ -54,7 +54,7 @@ func compareWithFastjson(t *testing.T, d *Decoder, data []byte) {
 		t.Fatalf("%s\n got %+v\nwant %+v", data, read, referenceMessage(v))
 	}
 	guessed := message{tick: feeds.Missing}
-	if d.guess.Reset(data); guessed.guessPriceChange(d.guess) && (err != nil || fmt.Sprint(guessed) != fmt.Sprint(read)) {
+	if guessed.guessPriceChange(d.guess, data) && (err != nil || fmt.Sprint(guessed) != fmt.Sprint(read)) {
 		t.Fatalf("%s\nguessed %+v\n   read %+v, %v", data, guessed, read, err)
 	}
 }
@@ -68,8 +68,9 @@ func referenceMessage(v *fastjson.Value) message {
 		stamp: feedtest.Int(feedtest.Member(v, "timestamp")), hasChanges: feedtest.Is(changes, fastjson.TypeArray),
 	}
 	for _, e := range changes.GetArray() {
+		side, hasSide := parseSide(text(e, "side"))
 		m.changes = append(m.changes, change{
-			asset: text(e, "asset_id"), side: text(e, "side"), price: number(e, "price"), size: number(e, "size"),
+			asset: text(e, "asset_id"), side: side, hasSide: hasSide, price: number(e, "price"), size: number(e, "size"),
 			best: [2]feeds.Decimal{number(e, "best_bid"), number(e, "best_ask")},
 		})
 	}

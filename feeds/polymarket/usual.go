@@ -12,64 +12,66 @@ const (
 	hashLength      = 40
 )
 
-var changeKind, buySide, sellSide = []byte("price_change"), []byte("BUY"), []byte("SELL")
+var (
+	changeKind = []byte("price_change")
+	sideEnds   = feeds.NewAlternatives(`BUY", `, `SELL", `)
+)
 
 // guessPriceChange fills m as read would, if the frame is a price change spelled
 // as Polymarket spells it. Nearly every frame is.
-func (m *message) guessPriceChange(g *feeds.Guess) bool {
-	g.Expect(`{"market":"`)
-	m.condition = g.Text(conditionLength)
-	if !g.Maybe(`", "price_change`) {
+func (m *message) guessPriceChange(g *feeds.Guess, frame []byte) bool {
+	var at feeds.Spot
+	m.condition, at = g.ID(g.Past(g.Reset(frame), `{"market":"`), conditionLength)
+	if !g.Has(at, `", "pric`) {
 		return false
 	}
-	g.Expect(`s":[`)
+	at = g.Past(g.Past(at, `", "price_change`), `s":[`)
 	m.kind, m.asset, m.changes, m.hasChanges = changeKind, nil, m.changes[:0], true
-	for more := true; more; more = g.Maybe(`, `) {
+	for {
 		m.changes = append(m.changes, change{})
-		m.changes[len(m.changes)-1].guess(g)
+		if at = m.changes[len(m.changes)-1].guess(g, at); !g.Has(at, `"}, `) {
+			break
+		}
+		at = g.Past(at, `"}, `)
 	}
-	g.Expect(`], "timestamp":"`)
-	m.stamp = g.Int()
-	g.Expect(`", "event_type":`)
-	g.Expect(`"price_change"}`)
-	g.Maybe("\n")
-	return g.Right()
+	m.stamp, at = g.Millis(g.Past(g.Past(at, `"}`), `], "timestamp":"`))
+	return g.Right(g.Past(g.Past(at, `", "event_type":`), `"price_change"}`))
 }
 
-func (e *change) guess(g *feeds.Guess) {
-	g.Expect(`{"asset_id":"`)
-	e.asset = g.Text(assetLength)
-	g.Expect(`", "price":"`)
-	e.price = g.Price()
-	g.Expect(`", "size":"`)
-	e.size = g.Decimal()
-	if e.side = buySide; !g.Maybe(`", "side":"BUY"`) {
-		e.side = sellSide
-		g.Expect(`", "side":"SELL"`)
-	}
-	g.Expect(`, "hash":"`)
-	g.Text(hashLength)
-	g.Expect(`", "best_bid":"`)
-	e.best[market.Bid] = g.Price()
-	g.Expect(`", "best_ask":"`)
-	e.best[market.Ask] = g.Price()
-	g.Expect(`"}`)
+// guess stops at the quote that closes the entry's last value.
+func (e *change) guess(g *feeds.Guess, at feeds.Spot) feeds.Spot {
+	e.asset, at = g.ID(g.Past(at, `{"asset_id":"`), assetLength)
+	e.price, at = g.Price(g.Past(at, `", "price":"`))
+	e.size, at = g.Decimal(g.Past(at, `", "size":"`))
+	side, at := g.Either(g.Past(at, `", "side":"`), sideEnds)
+	e.side, e.hasSide = market.Side(side), true
+	_, at = g.ID(g.Past(at, `"hash":"`), hashLength)
+	e.best[market.Bid], at = g.Price(g.Past(at, `", "best_bid":"`))
+	e.best[market.Ask], at = g.Price(g.Past(at, `", "best_ask":"`))
+	return at
 }
 
 // guessLevels is readLevels for a list of valid levels as Polymarket spells it:
 // compactly in an opening snapshot, and with spaces in a later one.
-func (m *message) guessLevels(g *feeds.Guess, side market.Side) bool {
+func (m *message) guessLevels(g *feeds.Guess, list []byte, side market.Side) bool {
 	levels, valid := m.levels[side][:0], true
-	g.Expect(`[`)
-	for more := true; more && valid; more = g.Maybe(`"}, `) || g.Maybe(`"},`) {
-		g.Expect(`{"price":"`)
-		price := g.Price()
-		if !g.Maybe(`", "size":"`) {
-			g.Expect(`","size":"`)
+	at := g.Past(g.Reset(list), `[{"price":"`)
+	for valid {
+		var price, size feeds.Decimal
+		if price, at = g.Price(at); g.Has(at, `", "`) {
+			at = g.Past(at, `", "size":"`)
+		} else {
+			at = g.Past(at, `","size":"`)
 		}
-		levels, valid = feeds.AppendLevel(levels, price, g.Decimal())
+		size, at = g.Decimal(at)
+		if levels, valid = feeds.AppendLevel(levels, price, size); g.Has(at, `"}, {`) {
+			at = g.Past(at, `"}, {"price":"`)
+		} else if g.Has(at, `"},{`) {
+			at = g.Past(at, `"},{"price":"`)
+		} else {
+			break
+		}
 	}
-	g.Expect(`"}]`)
 	m.levels[side], m.hasSide[side] = levels, valid
-	return valid && g.Right()
+	return valid && g.Right(g.Past(at, `"}]`))
 }

@@ -8,12 +8,15 @@ import (
 	"github.com/sf-engine/sf/market"
 )
 
-// tickPath is what the daemon does with a frame: it reads the clock, decodes,
-// and steps the core under the runner's lock, metrics included. Every market has
-// a fair price and fees, so its edge and liquidity are kept current.
+// tickPath is what the daemon does with a frame once it is out of its WebSocket
+// framing: the feed's intake, and then the core under the runner's lock, metrics
+// included. Every market has a fair price and fees, so its edge and liquidity are
+// kept current, and has intents armed.
 type tickPath struct {
+	*feeds.Intake
 	decoder feeds.Decoder
 	runner  *runner.Runner
+	first   *byte // of the traffic
 }
 
 func newTickPath(w *workload, intents int) (*tickPath, error) {
@@ -21,7 +24,7 @@ func newTickPath(w *workload, intents int) (*tickPath, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &tickPath{decoder: decoder, runner: runner.New(engine.New(engine.Config{}), feeds.NewClock())}
+	p := &tickPath{decoder: decoder, first: &w.batches[0].data[0], runner: runner.New(engine.New(engine.Config{}), feeds.NewClock())}
 	p.runner.Do(func(now market.Time, e *engine.Engine) {
 		for i := 0; i < len(w.markets) && err == nil; i++ {
 			key := e.AddMarket(now, w.markets[i])
@@ -36,7 +39,10 @@ func newTickPath(w *workload, intents int) (*tickPath, error) {
 }
 
 func (p *tickPath) receive(b *batch) {
-	if b.name == untimed {
+	if &b.data[0] == p.first { // the venue's times go back as the traffic loops, which would read as lag
+		p.Intake = feeds.NewIntake(feeds.Config{Sink: p.runner.OnTicks, Clock: p.runner.Clock}, p.decoder)
+	}
+	if p.OnRead(); b.name == untimed {
 		p.tend()
 	}
 	if b.sent {
@@ -46,12 +52,7 @@ func (p *tickPath) receive(b *batch) {
 	}
 }
 
-func (p *tickPath) decode(frame []byte) {
-	received := p.runner.Clock.Now()
-	if ticks := p.decoder.Decode(received, frame); len(ticks) > 0 {
-		p.runner.OnTicks(received, ticks)
-	}
-}
+func (p *tickPath) decode(frame []byte) { p.OnFrame(frame) }
 
 // tend stands in for the daemon's timer and store goroutines.
 func (p *tickPath) tend() {

@@ -1,0 +1,90 @@
+package feeds
+
+// A loop over digits mispredicts its end for nearly every size, and that costs
+// more than the rest of the number. So these read all of a word's digits at once.
+// Digits beyond what they take are left in the way of the next literal.
+
+var powersOfTen = [word + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// digits turns a word into the values of its digits, and counts those that lead it.
+func (g *Guess) digits(at Spot) (values uint64, n Spot) {
+	values = g.word(at) ^ each*'0'
+	return values, firstByte(nonDigits(values))
+}
+
+// nonDigits sets the high bit of the first byte whose value is over 9, and none before it.
+func nonDigits(values uint64) uint64 { return (values + each*(0x7f-9) | values) & highBits }
+
+// join makes one number of eight digits, the lowest byte leading.
+func join(values uint64) int64 {
+	values = values * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+	values = values * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+	return int64(values * (10_000<<32 + 1) >> 32)
+}
+
+// whole is the value of the first n digits.
+func whole(values uint64, n Spot) int64 { return join(values << (64 - 8*n)) }
+
+// millionths is the value of the first n digits, up to six, as a fraction.
+func millionths(values uint64, n Spot) Decimal {
+	return Decimal(join(values & (1<<(8*n&63) - 1) << (8 * (word - maxPlaces))))
+}
+
+// Int reads a whole number of up to 16 digits.
+func (g *Guess) Int(at Spot) (int64, Spot) {
+	values, n := g.digits(at)
+	if n == word {
+		rest, more := g.digits(at + word)
+		return join(values)*powersOfTen[more] + whole(rest, more), at + word + more
+	}
+	if n == 0 {
+		g.wrong = true
+	}
+	return whole(values, n), at + n
+}
+
+// Fixed reads a number of exactly n digits, up to eight. With a constant n, what
+// follows need not wait for it.
+func (g *Guess) Fixed(at, n Spot) (int64, Spot) {
+	values := (g.word(at) ^ each*'0') << (64 - 8*n)
+	if nonDigits(values) != 0 {
+		g.wrong = true
+	}
+	return join(values), at + n
+}
+
+// Millis reads a Unix time in milliseconds, which has 13 digits.
+func (g *Guess) Millis(at Spot) (int64, Spot) {
+	const rest = 13 - word
+	high, low := g.word(at)^each*'0', (g.word(at+word)^each*'0')<<(64-8*rest)
+	if nonDigits(high)|nonDigits(low) != 0 {
+		g.wrong = true
+	}
+	return join(high)*powersOfTen[rest] + join(low), at + word + rest
+}
+
+// Price reads a decimal such as 0.42.
+func (g *Guess) Price(at Spot) (Decimal, Spot) {
+	if values, n := g.digits(at + 2); g.Has(at, "0.") && n <= maxPlaces {
+		return millionths(values, n), at + 2 + n
+	}
+	return g.Decimal(at)
+}
+
+// Decimal reads a decimal with no sign and up to eight digits before its point.
+func (g *Guess) Decimal(at Spot) (Decimal, Spot) {
+	units, n := g.digits(at)
+	point := Spot(bit(g.text[at+n] == '.'))
+	parts, places := g.digits(at + n + 1)
+	if places *= point; n == 0 || places > maxPlaces {
+		g.wrong = true
+	}
+	return Decimal(whole(units, n))*million + millionths(parts, places), at + n + point + places
+}
+
+// Signed is Decimal with an optional minus.
+func (g *Guess) Signed(at Spot) (Decimal, Spot) {
+	start := at + Spot(bit(g.text[at] == '-'))
+	value, end := g.Decimal(start)
+	return value * (1 - 2*Decimal(start-at)), end
+}
