@@ -13,6 +13,7 @@ func (in *invocation) sections() []section {
 		{"Orders and account", slices.Concat(in.orderCommands(), in.accountCommands(), in.riskCommands())},
 		{"Intents", []*cobra.Command{in.intentCommands(), in.runtimeCommands()}},
 		{"Quotes", []*cobra.Command{in.quoteCommands(), in.quoteEngineCommands(), in.backtestCommand()}},
+		{"Alerts", []*cobra.Command{in.watchlistCommands(), in.alertCommands(), in.webhookCommands()}},
 		{"Agents", in.agentCommands()},
 		{"Tools", slices.Concat([]*cobra.Command{in.setupCommand(), in.completionCommand()}, in.toolCommands())},
 	}
