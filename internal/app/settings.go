@@ -42,11 +42,20 @@ func Limits(named map[string]json.Number) (engine.Limits, error) {
 	return limits, limits.Check()
 }
 
-func (a *App) applySettings(cfg *config.Config) error {
+// ConfiguredLimits is the limits that the settings give.
+func ConfiguredLimits(cfg *config.Config) (engine.Limits, error) {
 	limits, err := Limits(cfg.Risk)
 	if err != nil {
-		return fault.New(fault.NotSetUp, "the risk limits in %s cannot be used: %w", cfg.Path(), err).
+		return limits, fault.New(fault.NotSetUp, "the risk limits in %s cannot be used: %w", cfg.Path(), err).
 			WithHint("Correct or remove that entry. The limits are %s.", strings.Join(engine.LimitNames, ", "))
+	}
+	return limits, nil
+}
+
+func (a *App) applySettings(cfg *config.Config) error {
+	limits, err := ConfiguredLimits(cfg)
+	if err != nil {
+		return err
 	}
 	s := &a.settings
 	s.mu.Lock()
@@ -98,13 +107,19 @@ func StoreHalt(home string) error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
+// HaltStored reports whether StoreHalt has been called since the last Resume.
+func HaltStored(home string) bool {
+	_, err := os.Stat(haltFile(home))
+	return err == nil
+}
+
 // HaltReason is the reason given for a halt that the user asked for.
 const HaltReason = "`sf halt` was run"
 
 func (a *App) obeyHaltFile() {
 	a.settings.mu.Lock()
 	defer a.settings.mu.Unlock()
-	if _, err := os.Stat(haltFile(a.Config.Home)); err != nil {
+	if !HaltStored(a.Config.Home) {
 		return
 	}
 	a.Runner.Do(func(now market.Time, e *engine.Engine) {

@@ -13,7 +13,9 @@ func (in *invocation) sections() []section {
 		{"Orders and account", slices.Concat(in.orderCommands(), in.accountCommands(), in.riskCommands())},
 		{"Intents", []*cobra.Command{in.intentCommands(), in.runtimeCommands()}},
 		{"Quotes", []*cobra.Command{in.quoteCommands(), in.quoteEngineCommands(), in.backtestCommand()}},
+		{"Operating", []*cobra.Command{in.statusCommand(), in.doctorCommand()}},
 		{"Alerts", []*cobra.Command{in.watchlistCommands(), in.alertCommands(), in.webhookCommands()}},
+		{"Theses", in.thesisCommands()},
 		{"Agents", in.agentCommands()},
 		{"Tools", slices.Concat([]*cobra.Command{in.setupCommand(), in.completionCommand()}, in.toolCommands())},
 	}

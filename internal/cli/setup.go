@@ -196,15 +196,15 @@ func (in *invocation) preflight(ctx context.Context, cfg *config.Config, account
 	if err := in.unlockUnless(ctx, false); err != nil {
 		return nil, err
 	}
-	var problems []string
+	var problems int
 	for _, venue := range accounts {
 		check, err := venues.New(cfg, nil).Preflight(ctx, venue)
 		if err != nil {
 			return nil, err
 		}
-		checks, problems = append(checks, check), append(problems, check.Problems...)
+		checks, problems = append(checks, check), problems+len(check.Problems)
 	}
-	if len(problems) > 0 {
+	if problems > 0 {
 		var found strings.Builder
 		printChecks(&found, checks)
 		return nil, fault.New(fault.NotSetUp, "orders would fail:\n%s", strings.TrimSpace(found.String()))
@@ -242,10 +242,10 @@ func printChecks(w io.Writer, checks []*venues.Preflight) {
 		table.Row("  clock offset", check.ClockOffset.Round(100*time.Millisecond).String())
 		table.Flush()
 		for _, problem := range check.Problems {
-			fmt.Fprintln(w, "  !", text.Clean(problem))
+			fmt.Fprintln(w, "  !", text.Clean(problem.String()))
 		}
 		for _, note := range check.Notes {
-			fmt.Fprintln(w, "  -", text.Clean(note))
+			fmt.Fprintln(w, "  -", text.Clean(note.String()))
 		}
 	}
 }

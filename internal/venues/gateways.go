@@ -58,14 +58,15 @@ type Preflight struct {
 	// ClockOffset is how far the venue's clock is ahead of this machine's.
 	ClockOffset time.Duration `json:"clockOffsetNs"`
 	// Problems would make orders fail, and Notes are worth knowing.
-	Problems []string `json:"problems"`
-	Notes    []string `json:"notes"`
+	Problems []gateway.Finding `json:"problems"`
+	Notes    []gateway.Finding `json:"notes"`
 }
 
 // Fact is one named value.
 type Fact struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
+	Topic gateway.Topic `json:"topic"`
+	Name  string        `json:"name"`
+	Value string        `json:"value"`
 }
 
 // Preflight checks a venue's keys against the venue. It places no order.
@@ -82,14 +83,14 @@ func (v *Venues) Preflight(ctx context.Context, venue market.Venue) (*Preflight,
 	}
 	p := &Preflight{
 		Venue: venue, Balances: []market.Balance{{Cash: found.Balance}}, ClockOffset: found.ClockOffset,
-		Problems: append([]string{}, found.Problems...), Notes: append([]string{}, found.Notes...),
+		Problems: found.Problems, Notes: found.Notes,
 		Facts: []Fact{
-			{"signer", found.Signer}, {"funder", found.Funder}, {"signature type", found.SignatureType.String()},
-			{"geoblocked", fmt.Sprint(found.Geoblocked)}, {"close-only", fmt.Sprint(found.ClosedOnly)},
+			{gateway.Wallet, "signer", found.Signer}, {gateway.Wallet, "funder", found.Funder}, {gateway.Wallet, "signature type", found.SignatureType.String()},
+			{gateway.Geoblock, "geoblocked", fmt.Sprint(found.Geoblocked)}, {gateway.Account, "close-only", fmt.Sprint(found.ClosedOnly)},
 		},
 	}
 	for _, allowance := range found.Allowances {
-		p.Facts = append(p.Facts, Fact{allowance.Exchange + " approved", fmt.Sprint(allowance.Approved)})
+		p.Facts = append(p.Facts, Fact{gateway.Allowances, allowance.Exchange + " approved", fmt.Sprint(allowance.Approved)})
 	}
 	return p, nil
 }
@@ -102,15 +103,17 @@ func (v *Venues) kalshiPreflight(ctx context.Context) (*Preflight, error) {
 	}
 	terms := statement.Terms
 	p := &Preflight{
-		Venue: kalshi.Venue, Balances: statement.Balances, ClockOffset: g.ClockOffset(), Problems: []string{}, Notes: []string{},
+		Venue: kalshi.Venue, Balances: statement.Balances, ClockOffset: g.ClockOffset(), Problems: []gateway.Finding{}, Notes: []gateway.Finding{},
 		Facts: []Fact{
-			{"environment", v.cfg.KalshiEnvironment},
-			{"rate limit", fmt.Sprintf("%d orders a second", terms.Orders.PerSecond/max(terms.OrderCost, 1))},
+			{gateway.Account, "environment", v.cfg.KalshiEnvironment},
+			{gateway.RateLimit, "rate limit", fmt.Sprintf("%d orders a second", terms.Orders.PerSecond/max(terms.OrderCost, 1))},
 		},
 	}
 	for _, balance := range statement.Balances {
 		if balance.Cash == 0 {
-			p.Notes = append(p.Notes, fmt.Sprintf("Shard %d has no cash, so its markets cannot be bought; move some there on Kalshi's site.", balance.Shard))
+			p.Notes = append(p.Notes, gateway.Finding{
+				Topic: gateway.Cash, Text: fmt.Sprintf("Shard %d has no cash, so its markets cannot be bought.", balance.Shard), Remedy: "Move some there on Kalshi's site.",
+			})
 		}
 	}
 	return p, nil

@@ -3,6 +3,7 @@ package polymarket
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/sf-engine/sf/feeds"
 	feed "github.com/sf-engine/sf/feeds/polymarket"
+	"github.com/sf-engine/sf/internal/gateway"
 	"github.com/sf-engine/sf/market"
 	"github.com/sf-engine/sf/signer"
 )
@@ -30,10 +32,9 @@ type Preflight struct {
 	ClosedOnly    bool                 `json:"closedOnly"`
 	// ClockOffset is how far the venue's clock is ahead of this machine's.
 	ClockOffset time.Duration `json:"clockOffsetNs"`
-	// Problems would make orders fail, and Notes are worth knowing. Each is a
-	// sentence with its remedy.
-	Problems []string `json:"problems"`
-	Notes    []string `json:"notes"`
+	// Problems would make orders fail, and Notes are worth knowing.
+	Problems []gateway.Finding `json:"problems"`
+	Notes    []gateway.Finding `json:"notes"`
 }
 
 // Allowance is how much of the wallet's pUSD one exchange contract may spend.
@@ -60,10 +61,12 @@ func (g *Gateway) Preflight(ctx context.Context) (*Preflight, error) {
 		p := &Preflight{
 			Signer: wallet.Key.Address().Hex(), Funder: wallet.Funder.Hex(), SignatureType: wallet.Type, Balance: market.Cash(cash.Amount),
 			Geoblocked: allowed.Blocked, Country: excerpt(allowed.Country), ClosedOnly: allowed.ClosedOnly, ClockOffset: g.clock.Offset(),
-			Problems: []string{}, Notes: []string{},
+			Problems: []gateway.Finding{}, Notes: []gateway.Finding{},
 		}
-		if err := allowed.forbids(market.Request{}); err != nil {
-			p.problem("Orders will be refused: %s.", err)
+		if err := allowed.forbids(market.Request{}); errors.Is(err, errCloseOnly) {
+			p.problem(gateway.Account, "Ask Polymarket's support why.", "Orders will be refused: %s.", err)
+		} else if err != nil {
+			p.problem(gateway.Geoblock, "Trade only where Polymarket permits it.", "Orders will be refused: %s.", err)
 		}
 		if p.Balance == 0 {
 			g.findFunds(ctx, key, p)
@@ -74,12 +77,12 @@ func (g *Gateway) Preflight(ctx context.Context) (*Preflight, error) {
 	})
 }
 
-func (p *Preflight) problem(format string, args ...any) {
-	p.Problems = append(p.Problems, fmt.Sprintf(format, args...))
+func (p *Preflight) problem(topic gateway.Topic, remedy, format string, args ...any) {
+	p.Problems = append(p.Problems, gateway.Finding{Topic: topic, Text: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 
-func (p *Preflight) note(format string, args ...any) {
-	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
+func (p *Preflight) note(topic gateway.Topic, remedy, format string, args ...any) {
+	p.Notes = append(p.Notes, gateway.Finding{Topic: topic, Text: fmt.Sprintf(format, args...), Remedy: remedy})
 }
 
 // findFunds looks in the key's other wallets: the venue picks one by the
@@ -87,12 +90,12 @@ func (p *Preflight) note(format string, args ...any) {
 func (g *Gateway) findFunds(ctx context.Context, key *apiKey, p *Preflight) {
 	for kind := range signer.DepositWallet + 1 {
 		if other, err := g.balances.cached(ctx, key, collateral(kind)); err == nil && other.Amount > 0 {
-			p.problem("This key's %s (signature type %d) is empty, but its %s holds %s. Set the signature type to %d, and the wallet address to the one on your Polymarket profile.",
-				p.SignatureType, p.SignatureType, kind, market.Cash(other.Amount).Money(), kind)
+			p.problem(gateway.Wallet, fmt.Sprintf("Set the signature type to %d, and the wallet address to the one on your Polymarket profile.", kind),
+				"This key's %s (signature type %d) is empty, but its %s holds %s.", p.SignatureType, p.SignatureType, kind, market.Cash(other.Amount).Money())
 			return
 		}
 	}
-	p.problem("No wallet of the key %s holds any pUSD. Deposit on polymarket.com; if your account there has funds, this is not its key.", p.Signer)
+	p.problem(gateway.Cash, "Deposit on polymarket.com; if your account there has funds, this is not its key.", "No wallet of the key %s holds any pUSD.", p.Signer)
 }
 
 func (p *Preflight) readAllowances(bySpender map[string]string) {
@@ -113,17 +116,17 @@ func (p *Preflight) readAllowances(bySpender map[string]string) {
 		say = p.problem
 	}
 	if len(missing) > 0 {
-		say("The wallet has not approved %s to spend its pUSD, so buying there will fail. Enable trading on polymarket.com, or send the approval on chain.",
-			strings.Join(missing, " or "))
+		say(gateway.Allowances, "Enable trading on polymarket.com, or send the approval on chain.",
+			"The wallet has not approved %s to spend its pUSD, so buying there will fail.", strings.Join(missing, " or "))
 	}
 }
 
 func (p *Preflight) addNotes() {
 	if p.ClockOffset.Abs() >= notableSkew {
-		p.note("This machine's clock is %s off the venue's. sf corrects for that, but turn on time synchronisation.", p.ClockOffset.Abs().Round(time.Second))
+		p.note(gateway.Clock, "sf corrects for that, but turn on time synchronisation.", "This machine's clock is %s off the venue's.", p.ClockOffset.Abs().Round(time.Second))
 	}
 	if p.SignatureType == signer.PlainWallet {
-		p.note("The venue takes orders from a plain wallet only if it has allow-listed it. Most accounts need signature type 3.")
+		p.note(gateway.Wallet, "Most accounts need signature type 3.", "The venue takes orders from a plain wallet only if it has allow-listed it.")
 	}
 }
 
@@ -157,7 +160,7 @@ func (g *Gateway) compareFunder(ctx context.Context, keys *keyring, p *Preflight
 		other = cmp.Or(other, common.HexToAddress(address))
 	}
 	if other != (common.Address{}) {
-		p.problem("This key has been trading for the wallet %s, but the wallet address is set to %s. Set it to the one on your Polymarket profile.", other, p.Funder)
+		p.problem(gateway.Wallet, "Set it to the one on your Polymarket profile.", "This key has been trading for the wallet %s, but the wallet address is set to %s.", other, p.Funder)
 	}
 	return nil
 }

@@ -244,7 +244,7 @@ func TestPMAuthWrongWallet(t *testing.T) {
 	wrong := r.cfg
 	wrong.Wallet.Funder = common.HexToAddress("0x1")
 	emptyDepositWallet.Store(true)
-	problems := strings.Join(must(New(wrong).Preflight(t.Context())).Problems, "\n")
+	problems := fmt.Sprint(must(New(wrong).Preflight(t.Context())).Problems)
 	for _, want := range []string{"Set the signature type to 2", "has not approved", "trading for the wallet " + p.Funder} {
 		if !strings.Contains(problems, want) {
 			t.Errorf("%q is not in %s", want, problems)
