@@ -20,6 +20,8 @@ type AccountRecord struct {
 	// Balances is the cash on each shard, as read at CashRead and moved by fills since.
 	Balances []market.Balance `json:"balances,omitempty"`
 	CashRead market.Time      `json:"cashReadAt"`
+	// Doubts is the part of each balance that may not be there.
+	Doubts []market.Balance `json:"doubts,omitempty"`
 	// Terms are kept so that the cancels which follow a restart stay within the rate limit.
 	Terms market.AccountTerms `json:"terms,omitzero"`
 	// Stopped is the venue's fatal refusal, until trading is resumed.
@@ -72,7 +74,7 @@ func (e *Engine) accountAt(mode Mode, venue market.Venue) *account {
 
 func (a *account) saveTo(c *Changes) {
 	record := a.AccountRecord
-	record.Balances = a.balances()
+	record.Balances, record.Doubts = a.balances(), a.doubts()
 	c.Accounts = append(c.Accounts, record)
 }
 

@@ -28,6 +28,15 @@ func (a *account) balances() []market.Balance {
 	return balances
 }
 
+func (a *account) doubts() (doubts []market.Balance) {
+	for _, s := range a.shards {
+		if s.doubt != 0 {
+			doubts = append(doubts, market.Balance{Shard: s.index, Cash: s.doubt})
+		}
+	}
+	return doubts
+}
+
 func (a *account) setBalances(balances []market.Balance) {
 	for _, s := range a.shards {
 		s.cash = 0

@@ -13,6 +13,8 @@ type Fair struct {
 	Set      market.Time  `json:"setAt"`
 	Expires  market.Time  `json:"expiresAt"` // zero if it never lapses
 	Lapsed   bool         `json:"lapsed"`
+	// ThesisID names its source, and is empty if it was set by hand. The core only keeps it.
+	ThesisID string `json:"thesisId,omitempty"`
 }
 
 // SetFair gives a known market a fair price, in place of any other.
@@ -40,6 +42,14 @@ func (e *Engine) RemoveFair(now market.Time, marketID string) error {
 	}
 	e.setFair(m, nil)
 	return nil
+}
+
+// Fair is a market's fair price, if it has one, lapsed or not.
+func (e *Engine) Fair(marketID string) (Fair, bool) {
+	if m := e.byID[marketID]; m != nil && m.fair != nil {
+		return *m.fair, true
+	}
+	return Fair{}, false
 }
 
 // Fairs lists the fair prices, lapsed ones included.

@@ -29,7 +29,7 @@ func (it *intent) fire(best market.Level) (waiting string) {
 		return it.pastLimit(best, &r)
 	}
 	if tiedUp {
-		s.makeWay(it.Side)
+		s.makeWay()
 	}
 	if !ok {
 		return it.nothingToSend(&r)
@@ -181,7 +181,7 @@ func (it *intent) pastLimit(best market.Level, r *market.Request) string {
 func (it *intent) refused(refused *RefusedError, r *market.Request) string {
 	switch {
 	case it.stake.onlyQuotesCross(refused, r):
-		it.stake.makeWay(r.Side.Opposite())
+		it.stake.makeWay()
 		return "our quote is being taken out of its way"
 	case refused.Rule == ruleInvalid && !it.mayGrow() && it.idle():
 		it.end(IntentFailed, refused.Reason)

@@ -98,7 +98,7 @@ func (q *quote) hedgeBlocked(h *stake, r *market.Request) string {
 		return ""
 	}
 	if h.onlyQuotesCross(refused, r) {
-		h.makeWay(r.Side.Opposite())
+		h.makeWay()
 	}
 	h.e.wakeIn(&q.task, firstHedgeRetry)
 	return refused.Reason

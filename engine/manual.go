@@ -97,7 +97,7 @@ func (o *order) sendManual() {
 	case late:
 		o.end("it waited too long to be sent, and was dropped")
 	case refused != nil:
-		s.makeWay(o.Side.Opposite())
+		s.makeWay()
 	case o.State == Ready && s.account.spend(laneOf(&o.Request), &o.task):
 		o.send()
 		return
@@ -116,21 +116,6 @@ func laneOf(r *market.Request) lane {
 // quotes are in its way. They can stand aside.
 func (s *stake) onlyQuotesCross(refused *RefusedError, r *market.Request) bool {
 	return refused.Rule == RuleSelfTrade && s.crossedBy(r, (*order).standing) == nil
-}
-
-// yieldTime is how long a quote stays off a side for another order of ours.
-const yieldTime = time.Second
-
-// makeWay takes the stake's quote off a side.
-func (s *stake) makeWay(side market.Side) {
-	if s.quote == nil {
-		return
-	}
-	// Two quotes that hedge in each other's markets would otherwise wake each other for ever.
-	if s.e.now >= s.yieldUntil[side] {
-		s.e.wake(&s.quote.task)
-	}
-	s.yieldUntil[side] = s.e.now.Add(yieldTime)
 }
 
 // CancelOrder cancels the working order that a prefix of our id, or of the

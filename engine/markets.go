@@ -12,14 +12,17 @@ import (
 
 // marketState is one market. What a tick touches comes first, to share cache lines.
 type marketState struct {
-	book    *book.Book
-	tracker *edge.Tracker
-	pair    *pair
-	heard   market.Time // when the feed last spoke of it
-	live    bool        // the book's state when its traders last looked
+	pair  *pair
+	heard market.Time // when the feed last spoke of it
+	live  bool        // the book's state when its traders last looked
 	// depthReaders counts those that want every change, not only moves of the top.
 	depthReaders int
+	// A tick reaches these without the cache miss of following book and tracker to them.
+	heldTracker edge.Tracker
+	heldBook    book.Book
 
+	book    *book.Book
+	tracker *edge.Tracker
 	stakes  [2]*stake // by Mode; nil until it is traded
 	alerts  *alertSet // nil unless some are watching
 	key     market.Key
@@ -58,8 +61,9 @@ func (e *Engine) AddMarket(now market.Time, terms *market.Market) market.Key {
 }
 
 func (e *Engine) newMarket(terms *market.Market) *marketState {
-	m := &marketState{book: book.New(), key: market.Key(len(e.markets)), terms: terms}
-	m.tracker = edge.NewTracker(m.book, &m.fees, e.config.EdgeSize)
+	m := &marketState{heldBook: *book.New(), key: market.Key(len(e.markets)), terms: terms}
+	m.book, m.tracker = &m.heldBook, &m.heldTracker
+	m.heldTracker = *edge.NewTracker(m.book, &m.fees, e.config.EdgeSize)
 	m.task.run = func() { e.tendMarket(m) }
 	e.markets = append(e.markets, m)
 	e.byID[terms.ID] = m

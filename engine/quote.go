@@ -54,6 +54,7 @@ type quote struct {
 	hedger  hedger
 
 	readsDepth  [2]*marketState // whose depthReaders it is counted in
+	asideUntil  market.Time     // it stands aside for another order of ours; Never until its own are gone
 	quotedSince market.Time
 	markouts    []pendingMarkout
 	unsaved

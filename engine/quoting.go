@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -53,6 +54,11 @@ func (q *quote) neediestFirst() [2]market.Side {
 
 func (q *quote) wantLadder() {
 	s := q.stake
+	if q.standsAside() {
+		q.ladder.Withdraw(cmp.Or(q.withdrawn(), "it is standing aside for another order of ours"))
+		q.ladder.Expires = q.asideUntil
+		return
+	}
 	if reason := q.withdrawn(); reason != "" {
 		q.ladder.Withdraw(reason)
 		return
@@ -71,12 +77,6 @@ func (q *quote) wantLadder() {
 			adding = market.Ask
 		}
 		q.ladder.Sides[adding].Withdraw("its last fill has not been hedged")
-	}
-	for side, until := range s.yieldUntil {
-		if s.e.now < until {
-			q.ladder.Sides[side].Withdraw("it is standing aside for another order of ours")
-			q.ladder.Expires = min(q.ladder.Expires, until)
-		}
 	}
 }
 

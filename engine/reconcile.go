@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -22,8 +21,6 @@ const (
 
 	// An order is given up once two statements this far apart show no trace of it.
 	missGap = 5 * time.Second
-	// Reads trail writes, so a position differs only after this long.
-	lastingDifference = 10 * time.Second
 )
 
 // inquiry is the schedule of an account's reconciliations.
@@ -33,14 +30,6 @@ type inquiry struct {
 	last    market.Time // when the latest was asked for
 	pending bool
 	fault   string
-}
-
-// difference is a disagreement between the ledger and the venue in one market.
-type difference struct {
-	venue   market.Holding
-	ours    [2]market.Size
-	since   market.Time // zero if they agree
-	lasting bool
 }
 
 func (a *account) inquireBy(at market.Time) {
@@ -221,104 +210,4 @@ func (o *order) suspects() (nameless []*order) {
 		}
 	}
 	return nameless
-}
-
-func (a *account) compareHoldings(st *market.Statement) {
-	listed := map[*stake]market.Holding{}
-	for _, h := range st.Holdings {
-		if m := a.e.byID[h.MarketID]; m != nil {
-			listed[a.e.stakeIn(m, Live)] = h
-		}
-	}
-	for _, s := range a.stakes {
-		s.compare(listed[s], st.Began)
-	}
-}
-
-func (s *stake) compare(venue market.Holding, began market.Time) {
-	d := &s.difference
-	if s.m.terms.Status == market.Settled || s.agrees(venue.Held) {
-		*d = difference{}
-		return
-	}
-	// Where we have neither traded nor can have, the venue's figures are all there is.
-	follows := !s.Traded && !slices.ContainsFunc(s.orders, func(o *order) bool { return o.Source != Elsewhere })
-	filledLately := slices.ContainsFunc(s.account.fillLog, func(f *fill) bool { return f.stake == s && began.Sub(f.Time) < lastingDifference })
-	// Later, a difference may be a fill on its way to us, or a settlement, and must last.
-	firstLook := !s.account.synced && (s.Flat() || venue.Held != [2]market.Size{})
-	switch {
-	case s.e.over(s.m.terms) && venue.Held == [2]market.Size{}:
-		// The venue has paid it out; the result is on its way.
-		*d = difference{}
-		s.e.askFeed(Refresh, s.m)
-	case follows && !filledLately && (firstLook || d.since != 0 && d.ours == s.Held && began.Sub(d.since) >= lastingDifference):
-		s.adopt(venue)
-	case d.since == 0 || d.ours != s.Held:
-		// A ledger that has moved since is compared afresh: the venue may only be behind.
-		*d = difference{venue: venue, ours: s.Held, since: began, lasting: d.lasting}
-		if venue.Held == [2]market.Size{} {
-			s.e.askFeed(Refresh, s.m) // it may have settled unheard
-		}
-		s.account.inquireBy(began.Add(missGap))
-	case d.lasting:
-		d.venue = venue
-	case began.Sub(d.since) < lastingDifference:
-		s.account.inquireBy(began.Add(missGap))
-	default:
-		d.venue, d.lasting = venue, true
-		s.e.announce(Event{Kind: PositionDiffers}, s.m, "%s", s.describeDifference())
-	}
-}
-
-// agrees allows for dust, and for trades that the venue has yet to settle.
-func (s *stake) agrees(venue [2]market.Size) bool {
-	if venue == s.Held {
-		return true
-	}
-	low, high := s.Held, s.Held
-	for _, f := range s.account.fillLog {
-		if f.stake != s || f.Status.Final() {
-			continue
-		}
-		if f.Sell {
-			high[f.Outcome()] += f.Size
-		} else {
-			low[f.Outcome()] -= f.Size
-		}
-	}
-	for o, held := range venue {
-		if held < low[o]-dust || held > high[o]+dust {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *stake) adopt(venue market.Holding) {
-	s.replace(venue)
-	s.difference = difference{}
-	s.ledgerChanged(false)
-}
-
-func (s *stake) describeDifference() string {
-	venue := s.difference.venue.Held
-	return fmt.Sprintf("the ledger holds %s YES and %s NO, but the venue shows %s YES and %s NO",
-		s.Held[market.Yes], s.Held[market.No], venue[market.Yes], venue[market.No])
-}
-
-// AcceptVenuePosition ends a difference by taking the venue's figures, as is
-// right after a transfer, a merge or a trade that we could not see.
-func (e *Engine) AcceptVenuePosition(now market.Time, marketID string) error {
-	e.begin(now)
-	defer e.finish()
-	m, err := e.known(marketID)
-	if err != nil {
-		return err
-	}
-	s := m.stakes[Live]
-	if s == nil || s.difference.since == 0 {
-		return invalid("the ledger and the venue agree on %s", m.terms.Name)
-	}
-	s.adopt(s.difference.venue)
-	return nil
 }

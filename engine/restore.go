@@ -27,6 +27,9 @@ func (e *Engine) Restore(now market.Time, records *Records) error {
 		a := e.accountAt(r.Mode, r.Venue)
 		a.AccountRecord = r
 		a.setBalances(r.Balances)
+		for _, doubt := range r.Doubts {
+			a.shard(doubt.Shard).doubt = doubt.Cash
+		}
 		a.setTerms(r.Terms)
 	}
 	for _, r := range records.Positions {

@@ -72,7 +72,6 @@ type stake struct {
 	refusals   int
 	retryAt    market.Time // no new risk before this, after a refusal
 	refusal    string
-	yieldUntil [2]market.Time // by Side: the quote stands aside for another order of ours
 	unsaved
 }
 

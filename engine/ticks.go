@@ -23,7 +23,7 @@ func (e *Engine) OnTicks(now market.Time, ticks []market.Tick) {
 }
 
 func (e *Engine) changeLevel(m *marketState, t *market.Tick) {
-	b := m.book
+	b := &m.heldBook
 	if !b.Seeded() {
 		return
 	}
@@ -44,11 +44,11 @@ func (e *Engine) changeLevel(m *marketState, t *market.Tick) {
 }
 
 func (e *Engine) levelChanged(m *marketState, change book.Change) {
-	moved := m.tracker.Update(change)
+	moved := m.heldTracker.Update(change)
 	if m.pair != nil {
 		m.pair.gap.Update(m.tracker, change, moved)
 	}
-	if moved || m.live != m.book.Live() || m.depthReaders > 0 {
+	if moved || m.live != m.heldBook.Live() || m.depthReaders > 0 {
 		e.bookMoved(m)
 	}
 }

@@ -68,6 +68,24 @@ func (e *Engine) Edge(key market.Key) (EdgeView, bool) {
 	return EdgeView{MarketRef: RefTo(m.terms), Edge: current}, ok
 }
 
+// EdgeAt is the edge that a market would have at some fair price, if its book is live.
+func (e *Engine) EdgeAt(key market.Key, fair market.Price) (edge.Edge, bool) {
+	m := e.markets[key]
+	t := edge.NewTracker(m.book, &m.fees, e.config.EdgeSize)
+	t.SetFair(fair)
+	return t.Edge()
+}
+
+// Followed lists the unsettled markets that are priced, paired, traded or watched.
+func (e *Engine) Followed() (ids []string) {
+	for _, m := range e.markets {
+		if m.terms.Status != market.Settled && (m.needed() || m.watchID != 0) {
+			ids = append(ids, m.terms.ID)
+		}
+	}
+	return ids
+}
+
 // EdgesOf lists a market's edge against its fair price, and that of its pair.
 func (e *Engine) EdgesOf(key market.Key) (views []EdgeView) {
 	if view, ok := e.Edge(key); ok {

@@ -60,6 +60,19 @@ func (e *Engine) tendMarket(m *marketState) {
 	}
 }
 
+// OnWake is the first step after the process has been suspended. No streamed book is
+// trusted until its next snapshot, so the timers that are overdue trade on none.
+func (e *Engine) OnWake(now market.Time) {
+	const reason = "this process was suspended or held up"
+	e.begin(now)
+	for _, m := range e.markets {
+		if m.watched && e.config.Supervise && m.book.Seeded() {
+			e.resync(m, reason)
+		}
+	}
+	e.finish()
+}
+
 func (e *Engine) setWatched(m *marketState, watched bool) {
 	m.watched = watched
 	if watched {

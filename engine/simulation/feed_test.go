@@ -153,7 +153,7 @@ func (m *listing) cut(reason string) {
 
 func (m *listing) snapshotSoon(w *world) {
 	f := &m.feed
-	w.tell(w.delay(5*second)+200*ms, func(*engine.Engine, market.Time) {
+	w.tell(w.delay(5*second)+w.between(50*ms, second), func(*engine.Engine, market.Time) {
 		if f.watched {
 			f.flowing, f.frozenAt, f.shown = true, 0, m.levels()
 			m.frame(market.Tick{Kind: market.TickSnapshot, Detail: &market.Detail{Levels: m.levels()}})

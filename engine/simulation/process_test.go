@@ -108,6 +108,9 @@ func (w *world) save() {
 	changes := w.e.TakeChanges()
 	for _, event := range changes.Events {
 		w.reach("event " + string(event.Kind))
+		if event.Kind == engine.PositionDiffers {
+			w.fail("false alarm: %s", event.Text)
+		}
 		w.log("! %s %s: %s", event.Kind, event.MarketID, event.Text)
 	}
 	if w.store.writing = !changes.Empty(); w.store.writing {
