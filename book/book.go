@@ -20,8 +20,8 @@ var (
 
 // Book is one market's resting orders. It is not safe for concurrent use.
 type Book struct {
-	trust
 	sides [2]ladder
+	trust
 }
 
 // Change is what happened to the other traders' size at one price.

@@ -33,12 +33,12 @@ func (s *State) UnmarshalText(text []byte) error { return market.ParseName(s, st
 
 // trust holds the reasons, apart from its prices, for not trading on a book.
 type trust struct {
-	fault    string
-	lag      string
-	closure  string
 	sound    bool // seeded, with no fault, lag or closure: the one flag that a tick reads
 	seeded   bool
 	disputed bool
+	fault    string
+	lag      string
+	closure  string
 }
 
 func (t *trust) review() { t.sound = t.seeded && t.lag == "" && t.closure == "" }

@@ -22,7 +22,10 @@ func NewClock() *Clock {
 }
 
 // Now is the current time.
-func (c *Clock) Now() market.Time { return market.Time(c.base.Load()).Add(time.Since(c.start)) }
+func (c *Clock) Now() market.Time { return c.setting().Add(time.Since(c.start)) }
+
+// setting changes only when the clock jumps, and by as much.
+func (c *Clock) setting() market.Time { return market.Time(c.base.Load()) }
 
 // Align follows the system clock after it has jumped, as it does when a
 // machine wakes, and returns the jump. Call it about once a second.

@@ -104,31 +104,29 @@ func (g *Guess) Text(start Spot) ([]byte, Spot) {
 	return g.text[start:end], end
 }
 
-// ID is Text for a string that usually has at least a given length, from 32 to 96
-// bytes, in digits, hyphens and small letters. It checks those in a third of the steps.
+// ID is Text for a string that usually has at least a given length, of 32 to 40 or 48
+// to 80 bytes, in digits, hyphens and small letters. It checks those all at once.
 func (g *Guess) ID(start Spot, usual uint8) ([]byte, Spot) {
-	const run = 4 * word
+	const small = each * 0x20 // a backslash lacks this bit
 	end := start + Spot(usual)
-	flaws := flawsIn((*[run]byte)(g.text[start:])) | flawsIn((*[run]byte)(g.text[end-run:]))
-	if usual > 2*run {
-		flaws |= flawsIn((*[run]byte)(g.text[start+run:]))
+	text := (*[4 * word]byte)(g.text[start:])
+	a, b, c, d, e := wordOf(text[:]), wordOf(text[word:]), wordOf(text[2*word:]), wordOf(text[3*word:]), g.word(end-word)
+	cased, plain := a&b&c&d&e, (a+aboveQuote)&(b+aboveQuote)&(c+aboveQuote)&(d+aboveQuote)&(e+aboveQuote)
+	if usual > 5*word {
+		tail := (*[5 * word]byte)(g.text[end-6*word:])
+		a, b, c, d, e = wordOf(tail[:]), wordOf(tail[word:]), wordOf(tail[2*word:]), wordOf(tail[3*word:]), wordOf(tail[4*word:])
+		cased, plain = cased&a&b&c&d&e, plain&(a+aboveQuote)&(b+aboveQuote)&(c+aboveQuote)&(d+aboveQuote)&(e+aboveQuote)
 	}
-	if flaws != 0 {
-		return g.Text(start)
-	}
-	if g.text[end] != '"' {
+	switch {
+	case cased&small != small || plain&highBits != highBits:
+		end = g.plainEnd(start)
+	case g.text[end] != '"':
 		end = g.plainEnd(end)
 	}
 	return g.text[start:end], end
 }
 
-// flawsIn is zero for text that has only what an ID usually has.
-func flawsIn(text *[4 * word]byte) uint64 {
-	const small = each * 0x20 // a backslash lacks this bit
-	a, b := binary.LittleEndian.Uint64(text[:]), binary.LittleEndian.Uint64(text[word:])
-	c, d := binary.LittleEndian.Uint64(text[2*word:]), binary.LittleEndian.Uint64(text[3*word:])
-	return small&^(a&b&c&d) | highBits&^((a+aboveQuote)&(b+aboveQuote)&(c+aboveQuote)&(d+aboveQuote))
-}
+func wordOf(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
 
 const (
 	highBits = each * 0x80
@@ -147,7 +145,7 @@ func (g *Guess) plainEnd(at Spot) Spot {
 }
 
 // word has the byte at a spot as its lowest.
-func (g *Guess) word(at Spot) uint64 { return binary.LittleEndian.Uint64(g.text[at:]) }
+func (g *Guess) word(at Spot) uint64 { return wordOf(g.text[at:]) }
 
 // firstByte is the place of the lowest byte with a bit set, or 8.
 func firstByte(flags uint64) Spot { return Spot(bits.TrailingZeros64(flags) / 8) }

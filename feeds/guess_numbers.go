@@ -1,5 +1,11 @@
 package feeds
 
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+)
+
 // A loop over digits mispredicts its end for nearly every size, and that costs
 // more than the rest of the number. So these read all of a word's digits at once.
 // Digits beyond what they take are left in the way of the next literal.
@@ -43,6 +49,19 @@ func (g *Guess) Int(at Spot) (int64, Spot) {
 	return whole(values, n), at + n
 }
 
+// PastInt is Int for a number that is not wanted.
+func (g *Guess) PastInt(at Spot) Spot {
+	_, n := g.digits(at)
+	if n == word {
+		_, more := g.digits(at + word)
+		return at + word + more
+	}
+	if n == 0 {
+		g.wrong = true
+	}
+	return at + n
+}
+
 // Fixed reads a number of exactly n digits, up to eight. With a constant n, what
 // follows need not wait for it.
 func (g *Guess) Fixed(at, n Spot) (int64, Spot) {
@@ -63,12 +82,21 @@ func (g *Guess) Millis(at Spot) (int64, Spot) {
 	return join(high)*powersOfTen[rest] + join(low), at + word + rest
 }
 
-// Price reads a decimal such as 0.42.
+// Price reads a decimal such as 0.42, of up to four places, or a single digit.
 func (g *Guess) Price(at Spot) (Decimal, Spot) {
-	if values, n := g.digits(at + 2); g.Has(at, "0.") && n <= maxPlaces {
-		return millionths(values, n), at + 2 + n
+	if !g.Has(at, "0.") {
+		units := g.text[at] - '0'
+		if units > 9 {
+			g.wrong = true
+		}
+		return Decimal(units) * million, at + 1
 	}
-	return g.Decimal(at)
+	const four = each & math.MaxUint32
+	values := binary.LittleEndian.Uint32(g.text[int(at)+2:]) ^ four*'0'
+	flags := (values + four*(0x7f-9) | values) & (four * 0x80)
+	values &= (flags&-flags)>>7 - 1
+	values = values * (10<<8 + 1) >> 8 & 0x00ff00ff
+	return Decimal(values*(100<<16+1)>>16) * perPrice, at + 2 + Spot(bits.TrailingZeros32(flags)/8)
 }
 
 // Decimal reads a decimal with no sign and up to eight digits before its point.

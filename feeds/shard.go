@@ -13,7 +13,10 @@ import (
 // linger keeps a connection that has no markets, in case some follow.
 const linger = 2 * time.Second
 
-var errIdle = errors.New("no market is watched")
+var (
+	errIdle      = errors.New("no market is watched")
+	errUnwatched = errors.New("this process was suspended or held up, and what has waited for it is out of date")
+)
 
 // shard is one connection and the markets that it carries. Its state belongs to the
 // socket's goroutine, so a frame takes no lock and ticks reach the sink in order.
@@ -26,6 +29,7 @@ type shard struct {
 	health   Health      // Connected, Reason and the counts that the intake lacks
 	busy     market.Time // when it last had a market
 	ready    market.Time // when it could last take commands
+	beat     market.Time // the latest, unless one has been missed on this connection
 	logged   string      // the venue's last complaint
 
 	markets int // the pool's lock guards it
@@ -101,8 +105,9 @@ func (s *shard) await(ctx context.Context) error {
 
 func (s *shard) onOpen() {
 	s.OnRead() // frames can come with the handshake
+	s.lag.restart(s.clock)
 	s.protocol.Open()
-	s.health.Connected, s.health.Reason, s.busy, s.ready = true, "", s.received, s.received
+	s.health.Connected, s.health.Reason, s.busy, s.ready, s.beat = true, "", s.received, s.received, s.received
 	s.onBeat()
 }
 
@@ -110,14 +115,29 @@ func (s *shard) onFrame(frame []byte) (useful bool) {
 	if s.hasPost.Load() {
 		s.openPost()
 	}
-	return s.OnFrame(frame)
+	return s.attentive(s.received) && s.OnFrame(frame)
+}
+
+// attentive gives up a connection that has not been read for a while, as after a
+// laptop's sleep. The lag meter would believe the first of its old frames.
+func (s *shard) attentive(now market.Time) bool {
+	if now.Sub(s.beat) > lagLimit {
+		s.socket.Drop(errUnwatched)
+		return false
+	}
+	return true
 }
 
 // onBeat sends whatever has become due. Doing so on a beat gathers a burst of
 // watches or resyncs into a few commands.
 func (s *shard) onBeat() {
 	s.openPost()
+	s.clock.Align()
 	now := s.clock.Now()
+	if !s.attentive(now) {
+		return
+	}
+	s.beat = now
 	s.roster.Begin()
 	if fault := s.diagnose(now); fault != nil {
 		s.socket.Drop(fault)
@@ -152,7 +172,7 @@ func (s *shard) diagnose(now market.Time) error {
 	switch {
 	case now.Sub(s.busy) > linger:
 		return errIdle
-	case s.lag.hopeless(now):
+	case s.lag.hopeless(now, s.clock):
 		return errors.New(s.roster.lagging + ", and did not catch up")
 	case now.Sub(s.ready) > snapshotTimeout && !s.protocol.Ready():
 		return s.roster.unanswered("did not confirm the subscription")
@@ -179,7 +199,7 @@ func (s *shard) onClose(reason error) {
 
 func (s *shard) disconnect(reason string) {
 	s.health.Connected, s.health.Reason = false, reason
-	s.lag.restart()
+	s.lag.lag = 0
 	s.roster.Begin()
 	s.roster.disconnect(reason)
 }

@@ -146,7 +146,7 @@ func TestAboutTwoPercentOfChangesMoveABestPrice(t *testing.T) {
 	}
 }
 
-// BenchmarkTickPath runs the engine alone, for profiles. It takes each batch at its
+// BenchmarkTickPath is for tuning and profiles. It takes each batch at its
 // fastest, so it is steady on a busy machine.
 func BenchmarkTickPath(b *testing.B) {
 	for _, s := range shapes(false) {
@@ -156,22 +156,27 @@ func BenchmarkTickPath(b *testing.B) {
 				b.Fatal(err)
 			}
 			path, _ := newTickPath(w, intentsPerMarket*len(w.markets))
-			best := slices.Repeat([]time.Duration{time.Hour}, len(w.batches))
+			players := []contender{path, newFastjsonBooks(w)}
+			best := slices.Repeat([][2]time.Duration{{time.Hour, time.Hour}}, len(w.batches))
 			for b.Loop() {
 				for i, batch := range w.batches {
-					warm(batch.data)
-					start := time.Now()
-					play(path, batch)
-					best[i] = min(best[i], time.Since(start))
+					for who, player := range players {
+						warm(batch.data)
+						start := time.Now()
+						play(player, batch)
+						best[i][who] = min(best[i][who], time.Since(start))
+					}
 				}
 			}
-			spent, frames := map[string]time.Duration{}, map[string]int{}
-			for i, batch := range w.batches {
-				spent[batch.name] += best[i]
-				frames[batch.name] += len(batch.frames)
-			}
 			for _, name := range w.cases() {
-				b.ReportMetric(float64(spent[name])/float64(frames[name]), "ns/"+name)
+				var sf, baseline, frames float64
+				for i, batch := range w.batches {
+					if batch.name == name {
+						sf, baseline, frames = sf+float64(best[i][0]), baseline+float64(best[i][1]), frames+float64(len(batch.frames))
+					}
+				}
+				b.ReportMetric(sf/frames, "ns/"+name)
+				b.ReportMetric(baseline/sf, "ratio/"+name)
 			}
 		})
 	}

@@ -10,19 +10,19 @@ import (
 )
 
 const (
-	// sampleGap spaces the timings of ticks. Reading the clock costs a fifth of a
-	// tick, so a burst is sampled, while at ordinary rates every tick is timed.
-	sampleGap = 20 * time.Microsecond
+	// The first frame of each read from a socket is timed, and then one in this
+	// many, since reading the clock costs a quarter of a tick.
+	sampleEvery = 64
 
 	longestLatency = time.Minute
 )
 
 // meter counts and times ticks. The Runner's lock guards it.
 type meter struct {
-	ticks      int64
-	nextSample market.Time
-	toEdge     *hdrhistogram.Histogram
-	toOrder    *hdrhistogram.Histogram
+	ticks   int64
+	sampled market.Time // when the latest frame to be timed was received
+	toEdge  *hdrhistogram.Histogram
+	toOrder *hdrhistogram.Histogram
 }
 
 func newMeter() meter {
@@ -34,13 +34,13 @@ func newMeter() meter {
 }
 
 func (m *meter) ticked(received market.Time, clock *feeds.Clock) {
-	if m.ticks++; received >= m.nextSample {
+	if m.ticks++; received != m.sampled || m.ticks&(sampleEvery-1) == 0 {
 		m.sample(received, clock)
 	}
 }
 
 func (m *meter) sample(received market.Time, clock *feeds.Clock) {
-	m.nextSample = received.Add(sampleGap)
+	m.sampled = received
 	record(m.toEdge, clock.Now().Sub(received))
 }
 
@@ -65,7 +65,8 @@ type Percentiles struct {
 	Max     time.Duration `json:"maxNs"`
 }
 
-// Latency is measured from the moment that a frame has been read.
+// Latency is measured from the read of the socket that brought a frame, so it
+// includes the wait behind the others that came with it.
 type Latency struct {
 	// TickToEdge ends when book, edge, triggers and quotes are current.
 	TickToEdge Percentiles `json:"tickToEdge"`
