@@ -63,6 +63,7 @@ func (e *Engine) accountAt(mode Mode, venue market.Venue) *account {
 	a := &account{AccountRecord: AccountRecord{Mode: mode, Venue: venue}, e: e, desk: d, fills: map[fillName]*fill{}}
 	a.activity.Venue = venue
 	a.refill.run, a.heartbeat.run, a.inquiry.task.run = a.serveLanes, a.beat, a.inquire
+	a.release.run = a.stir
 	// A paper account is its own truth, with nothing to connect to.
 	a.streaming, a.synced = mode == Paper, mode == Paper
 	if mode == Paper {

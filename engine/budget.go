@@ -65,6 +65,7 @@ type budget struct {
 	refill          task
 	heldUntil       market.Time // the venue has asked for no new orders
 	heldFor         string
+	release         task
 }
 
 func (a *account) bucketFor(l lane) *bucket {
@@ -146,14 +147,19 @@ func (a *account) serveLanes() {
 }
 
 // whyWaiting is the reason to give for an order that spend has queued.
-func (a *account) whyWaiting() string {
+func (a *account) whyWaiting() string { return a.whyHeld("it is waiting for rate budget") }
+
+// whyHeld is the venue's reason if it has asked us to wait.
+func (a *account) whyHeld(otherwise string) string {
 	if a.e.now < a.heldUntil {
 		return a.heldFor
 	}
-	return "it is waiting for rate budget"
+	return otherwise
 }
 
 // holdOrders obeys a venue that has asked us to wait. Cancels still go.
 func (a *account) holdOrders(wait time.Duration, reason string) {
 	a.heldUntil, a.heldFor = max(a.heldUntil, a.e.now.Add(wait)), reason
+	a.e.unschedule(&a.release)
+	a.e.wakeBy(&a.release, a.heldUntil)
 }

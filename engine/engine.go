@@ -78,7 +78,12 @@ func New(config Config) *Engine {
 
 // begin starts a step. Time never runs backward inside the core, although
 // callers read their clocks before they take turns.
-func (e *Engine) begin(now market.Time) { e.now = max(e.now, now) }
+func (e *Engine) begin(now market.Time) {
+	leapt := now.Sub(e.now) > stallLimit
+	if e.now = max(e.now, now); leapt {
+		e.checkStall()
+	}
+}
 
 // Now is the time of the latest step.
 func (e *Engine) Now() market.Time { return e.now }

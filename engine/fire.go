@@ -42,7 +42,7 @@ func (it *intent) fire(best market.Level) (waiting string) {
 	}
 	o := it.stock.ready(r)
 	if o == nil {
-		return "its order is being signed"
+		return s.account.whyHeld("its order is being signed")
 	}
 	if !s.account.spend(laneOf(&r), &it.task) {
 		return s.account.whyWaiting()

@@ -67,6 +67,8 @@ func (s *stake) checkState(exit bool) *RefusedError {
 		return nil
 	case d.Halt != "":
 		return d.checkHalt()
+	case d.overDrawdown(): // the halt follows later in this step
+		return refuse(RuleHalted, "the drawdown has reached maxDrawdownUsd")
 	case e.storeFault != "":
 		return refuse("store_failed", "the store cannot be written: %s", e.storeFault)
 	case d.overDailyLoss():

@@ -21,6 +21,7 @@ const (
 // hedger offsets a quote's fills on the paired market.
 type hedger struct {
 	stock   stock
+	turn    task             // waits for rate budget apart from the quote, which may be in a slower queue
 	waiting []market.Request // the order being prepared, if any
 	last    *order           // the latest that was judged
 	misses  int
@@ -74,7 +75,7 @@ func (q *quote) hedge() {
 		q.boundUnhedged(h)
 		return
 	}
-	if o := q.hedger.stock.ready(r); o != nil && h.account.spend(exits, &q.task) {
+	if o := q.hedger.stock.ready(r); o != nil && h.account.spend(exits, &q.hedger.turn) {
 		o.send()
 	} else {
 		q.hedger.waiting = append(q.hedger.waiting, r)

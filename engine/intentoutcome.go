@@ -58,7 +58,7 @@ func (it *intent) judge(o *order) {
 	case o.Filled > 0:
 		it.Fruitless = 0
 		return
-	case it.End != "":
+	case it.End != "", o.State.unsent() && !o.urgent: // one signed ahead was no attempt
 		return
 	case o.Refused || o.Presumed || o.Reversed > 0 || o.TimeInForce == market.GTC:
 		it.tried = market.Level{} // the book was not the cause, so it need not change

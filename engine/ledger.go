@@ -4,7 +4,9 @@ import "github.com/sf-engine/sf/market"
 
 // Ledger is the exact result of a run of fills in one market, at average cost.
 type Ledger struct {
-	Held [2]market.Size `json:"held"` // by Outcome
+	// Held is by Outcome. It is negative for a while if a sale is heard of before its
+	// purchase, or after the payout.
+	Held [2]market.Size `json:"held"`
 	Cost [2]market.Cash `json:"cost"` // of what is held
 	Flow market.Cash    `json:"flow"` // received less paid, before fees
 	Fees market.Cash    `json:"fees"`
@@ -23,8 +25,15 @@ func (l *Ledger) Invested() market.Cash { return l.Cost[market.Yes] + l.Cost[mar
 func (l *Ledger) Realised() market.Cash { return l.Flow + l.Invested() - l.Fees }
 
 // Worth is the value of what is held if YES is worth mark.
-func (l *Ledger) Worth(mark market.Cents) market.Cash {
-	return mark.Times(l.Held[market.Yes], market.Down) + market.No.Cents(mark).Times(l.Held[market.No], market.Down)
+func (l *Ledger) Worth(mark market.Cents) (worth market.Cash) {
+	for o, held := range l.Held {
+		each := market.Outcome(o).Cents(mark)
+		if held < 0 {
+			each, held = -each, -held
+		}
+		worth += each.Times(held, market.Down)
+	}
+	return worth
 }
 
 // Unrealised is the profit on what is held, or zero while there is no mark.
@@ -44,7 +53,7 @@ func (l *Ledger) netCost() market.Cash {
 	if net < 0 {
 		outcome = market.No
 	}
-	return l.Cost[outcome].Share(market.Abs(net), l.Held[outcome], market.Up)
+	return l.Cost[outcome].Share(market.Abs(net), max(l.Held[outcome], market.Abs(net)), market.Up)
 }
 
 // book enters a fill, and returns the cost of what it sold. If netted, a YES and
@@ -60,7 +69,9 @@ func (l *Ledger) book(f market.Fill, netted bool) (basis market.Cash) {
 	}
 	l.Flow -= f.Value
 	l.Held[f.Outcome()] += f.Size
-	l.Cost[f.Outcome()] += f.Value
+	if kept := l.Held[f.Outcome()]; kept > 0 {
+		l.Cost[f.Outcome()] += f.Value.Share(min(kept, f.Size), max(f.Size, 1), market.Up)
+	}
 	if pairs := min(l.Held[market.Yes], l.Held[market.No]); netted && pairs > 0 {
 		l.remove(market.Yes, pairs)
 		l.remove(market.No, pairs)

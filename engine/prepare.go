@@ -121,7 +121,8 @@ func (k *stock) ready(r market.Request) *order {
 			pending = true
 		}
 	}
-	if pending {
+	// The refusal may have been of a signing, which would otherwise be asked for again at once.
+	if pending || k.stake.e.now < k.stake.account.heldUntil {
 		return nil
 	}
 	if o := k.add(r, true); o.State == Ready {

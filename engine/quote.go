@@ -127,7 +127,7 @@ func (e *Engine) AddQuote(now market.Time, mode Mode, marketID string, settings 
 
 func (e *Engine) newQuote(s *stake, record Quote) *quote {
 	q := &quote{Quote: record, stake: s}
-	q.task.run, q.restock.run = q.tend, q.tendStock
+	q.task.run, q.hedger.turn.run, q.restock.run = q.tend, q.tend, q.tendStock
 	q.stock = stock{stake: s, owner: q, ownerID: q.ID, source: ByQuote}
 	e.quotes = append(e.quotes, q)
 	if q.Status != QuoteCancelled {

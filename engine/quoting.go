@@ -146,7 +146,7 @@ func (q *quote) place(side market.Side, layer int) {
 	o := q.stock.ready(r)
 	switch {
 	case o == nil:
-		wanted.Absent = "its order is being signed"
+		wanted.Absent = s.account.whyHeld("its order is being signed")
 	case !s.account.spend(quotes, &q.task):
 		wanted.Absent = s.account.whyWaiting()
 	default:

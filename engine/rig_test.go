@@ -47,6 +47,8 @@ type venue struct {
 	terms market.AccountTerms
 	cash  market.Cash
 	fills []market.Fill
+
+	signedOut bool
 }
 
 type order struct {
@@ -161,6 +163,10 @@ func (r *rig) save(c *engine.Changes) {
 func (r *rig) carryOut(a *engine.Action) {
 	switch a.Kind {
 	case engine.Prepare:
+		if r.venues[a.Venue].signedOut {
+			r.e.OnReport(r.now, engine.Live, a.Venue, &market.Report{Kind: market.ReportRefused, Order: a.Order, Refusal: market.RefusedBusy, Reason: "cannot sign in"})
+			return
+		}
 		if a.Order.Identity = "sf-" + a.Order.ID.String(); !a.Market.Netted {
 			a.Order.VenueID = a.Order.Identity
 		}

@@ -99,6 +99,9 @@ func (r *rig) changeAccount(m *listing, c *command) {
 	case "rate": // orders a second, with a cancel at a fifth of the cost
 		tokens := 10 * must(strconv.ParseInt(c.next(), 10, 64))
 		v.terms.Orders, v.terms.OrderCost, v.terms.CancelCost = market.Bucket{PerSecond: tokens, Burst: tokens}, 10, 2
+	case "signing":
+		v.signedOut = c.next() == "fails"
+		return
 	case "stream":
 		r.e.OnStream(r.now, m.Venue, c.next() == "up", "the connection was lost")
 		return

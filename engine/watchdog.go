@@ -20,6 +20,9 @@ const (
 	// A match leaves a book crossed for milliseconds. Longer means a lost frame.
 	crossedLimit = 2 * time.Second
 
+	// A timer this late means that the process was not running.
+	stallLimit = 10 * time.Second
+
 	// How old a market's terms may grow: while they block trading, while it is
 	// traded (fees change on a schedule, unannounced), and otherwise.
 	blockedTermsLife = 15 * time.Second
@@ -39,6 +42,19 @@ type watchdog struct {
 	differed  market.Time // when one last differed
 	refreshed market.Time
 	regridded market.Time // when the feed last stated the grid
+}
+
+// checkStall distrusts every book after the machine has slept or the process has
+// hung, before anything that has come due can trade on what it showed then.
+func (e *Engine) checkStall() {
+	if !e.config.Supervise || e.NextTimer() > e.now.Add(-stallLimit) {
+		return
+	}
+	for _, m := range e.markets {
+		if m.watched && m.book.Seeded() {
+			e.resync(m, "the process was not running for a while")
+		}
+	}
 }
 
 // tendMarket does whatever the passing of time asks of a market.

@@ -15,7 +15,10 @@ const (
 	worstSkew    = 700 * ms
 )
 
-const deadManAfter = 10 * second
+const (
+	deadManAfter      = 10 * second
+	maxFailedSignings = 150
+)
 
 // submit answers an action as the venue's real gateway would.
 func (v *venue) submit(m *listing, a *engine.Action) {
@@ -47,7 +50,10 @@ func (v *venue) submit(m *listing, a *engine.Action) {
 }
 
 func (v *venue) prepare(named market.Order) {
-	if v.w.chance(v.w.odds.lose / 8) {
+	if v.w.now < v.signedOutUntil {
+		if v.failedSignings++; v.failedSignings > maxFailedSignings {
+			v.w.fail("signing storm: over %d attempts in one outage", maxFailedSignings)
+		}
 		v.deliver(v.w.delay(second), market.Report{Kind: market.ReportRefused, Order: named, Refusal: market.RefusedBusy, Reason: "cannot sign in"})
 		return
 	}

@@ -52,13 +52,18 @@ func (w *world) blind(o *order) string {
 	return ""
 }
 
+// forbidden takes the engine's word for the loss, since that depends on its marks.
 func (w *world) forbidden(o *order) string {
-	switch {
+	switch risk, limits := w.e.Risk(engine.Live), &w.user.limits; {
 	case o.Sell && o.source != engine.ByQuote:
 	case w.user.halted:
 		return "new risk while halted"
 	case w.store.failing:
 		return "new risk while the store fails"
+	case risk.DayProfit <= -limits.MaxDailyLoss:
+		return "maxDailyLossUsd breached"
+	case risk.Drawdown >= limits.MaxDrawdown:
+		return "maxDrawdownUsd breached"
 	}
 	return ""
 }

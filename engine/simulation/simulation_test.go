@@ -18,7 +18,7 @@ const (
 	defaultSeeds, shortSeeds = 400, 100
 	// Every so many seeds, one is run again and must do just the same.
 	repeatEvery = 32
-	maxFailures = 20
+	maxFailures = 10
 )
 
 // wantedStates must each be reached by a run of defaultSeeds, or the checks would

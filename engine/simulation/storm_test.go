@@ -121,6 +121,7 @@ func (w *world) storm() {
 	faults := []func(*listing){
 		(*listing).gap, (*listing).freeze, (*listing).lag, (*listing).regrid, (*listing).changeFees, (*listing).pause, (*listing).finish,
 		(*listing).cutStream, (*listing).restartVenue, (*listing).skewClocks, (*listing).breakStore, (*listing).hang,
+		(*listing).signOut,
 	}
 	for _, fault := range faults {
 		scatter(pick(w, 0, 0, 0, 0, 1, 2), second, stormLength, func() { fault(pick(w, w.markets...)) })
@@ -207,6 +208,12 @@ func (m *listing) restartVenue() {
 	m.v.busyUntil = w.now.Add(w.between(second, 6*second))
 }
 
+func (m *listing) signOut() {
+	w := m.v.w
+	w.log("fault: orders for %s cannot be signed", m.v.name)
+	m.v.signedOutUntil, m.v.failedSignings = w.now.Add(w.between(second, 5*second)), 0
+}
+
 func (m *listing) skewClocks() {
 	w := m.v.w
 	w.skew, m.v.skew = w.between(-worstSkew, worstSkew), w.between(-2*second, 2*second)
@@ -222,8 +229,11 @@ func (m *listing) breakStore() {
 func (m *listing) hang() {
 	if w := m.v.w; w.e != nil && w.now >= w.awakeFrom {
 		w.reach("hang")
-		w.awakeFrom = w.now.Add(pick(w, 2*second, 17*second, 70*second))
+		w.awakeFrom = w.now.Add(pick(w, 2*second, 20*second, 70*second))
 		w.log("fault: the process hangs for %v", w.awakeFrom.Sub(w.now))
+		for _, outdated := range w.markets {
+			outdated.feed.seeded = outdated.feed.seeded && w.awakeFrom.Sub(w.now) < 10*second
+		}
 	}
 }
 

@@ -26,6 +26,9 @@ type venue struct {
 	lastBeat  market.Time
 	busyUntil market.Time
 	skew      time.Duration // by which the gateway misjudges the venue's clock
+
+	signedOutUntil market.Time
+	failedSignings int
 }
 
 // listing is one market of a venue.
