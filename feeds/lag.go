@@ -61,18 +61,14 @@ func (m *lagMeter) observe(received market.Time, stamp int64) (changed bool) {
 }
 
 // hopeless reports whether waiting for the connection to catch up is no use.
-func (m *lagMeter) hopeless(now market.Time, clock *Clock) bool {
-	return m.since != 0 && (now.Sub(m.since) > lagPatience || now.Sub(m.last) > lagSilence || m.outdated(clock))
+func (m *lagMeter) hopeless(now market.Time) bool {
+	return m.since != 0 && (now.Sub(m.since) > lagPatience || now.Sub(m.last) > lagSilence)
 }
 
-// outdated reports whether our clock has jumped ahead of the baseline. That reads
-// as lag, rightly if the machine has slept, so only a new connection is believed.
-func (m *lagMeter) outdated(clock *Clock) bool { return clock.setting().Sub(m.setting) > lagRecovered }
-
-// restart is for a new connection. The baseline stays while it can, or one that is
-// late from its first message would look punctual.
+// restart is for a new connection. The baseline stays, or one that is late from its
+// first message would look punctual, unless our clock has jumped ahead of it.
 func (m *lagMeter) restart(clock *Clock) {
-	if m.lag, m.since = 0, 0; m.outdated(clock) {
+	if m.lag, m.since = 0, 0; clock.setting().Sub(m.setting) > lagRecovered {
 		*m = lagMeter{}
 	}
 	if m.last == 0 || clock.setting() < m.setting {

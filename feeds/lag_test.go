@@ -15,15 +15,15 @@ func TestAJumpOfOurClockCostsOneConnection(t *testing.T) {
 		}
 		return m.since != 0
 	}
-	if m.restart(clock); lagsBy(0) || !lagsBy(time.Minute) || m.hopeless(clock.Now(), clock) {
-		t.Fatalf("a backlog should be a lag that is worth waiting out: %+v", m)
+	if m.restart(clock); lagsBy(0) || !lagsBy(time.Minute) {
+		t.Fatalf("a backlog should be a lag: %+v", m)
 	}
 	if m.restart(clock); !lagsBy(time.Minute) || lagsBy(0) {
 		t.Fatalf("a new connection should be judged by the old baseline: %+v", m)
 	}
 	clock.base.Add(int64(time.Minute))
-	if !lagsBy(time.Minute) || !m.hopeless(clock.Now(), clock) {
-		t.Fatalf("the connection should be replaced after a jump: %+v", m)
+	if !lagsBy(time.Minute) {
+		t.Fatalf("the old connection should not be believed after a jump: %+v", m)
 	}
 	if m.restart(clock); lagsBy(time.Minute) || !lagsBy(2*time.Minute) {
 		t.Fatalf("the next connection should have a new baseline: %+v", m)

@@ -172,7 +172,7 @@ func (s *shard) diagnose(now market.Time) error {
 	switch {
 	case now.Sub(s.busy) > linger:
 		return errIdle
-	case s.lag.hopeless(now, s.clock):
+	case s.lag.hopeless(now):
 		return errors.New(s.roster.lagging + ", and did not catch up")
 	case now.Sub(s.ready) > snapshotTimeout && !s.protocol.Ready():
 		return s.roster.unanswered("did not confirm the subscription")

@@ -49,7 +49,7 @@ const (
 
 // tally is what has been measured of one case.
 type tally struct {
-	perFrame       [contenders][]float64 // nanoseconds, in each round
+	perFrame       [contenders][]float64 // nanoseconds, in each batch
 	singly, paced  [withStdlib]latencies
 	allocs, frames uint64
 }
@@ -133,25 +133,20 @@ func warm(data []byte) { crc32.ChecksumIEEE(data) }
 func (t *tallies) playRound(round []*batch, players [contenders]contender, number int) {
 	for turn := range players {
 		who := (number + turn) % contenders
-		spent, frames := map[string]time.Duration{}, map[string]int{}
 		for _, b := range round {
 			warm(b.data)
 			start := time.Now()
 			play(players[who], b)
-			spent[b.name] += time.Since(start)
-			frames[b.name] += len(b.frames)
-		}
-		for _, b := range round {
-			if n := frames[b.name]; b.name != untimed && n > 0 {
+			if spent := time.Since(start); b.name != untimed {
 				samples := &t.of(b.name).perFrame[who]
-				*samples, frames[b.name] = append(*samples, float64(spent[b.name])/float64(n)), 0
+				*samples = append(*samples, float64(spent)/float64(len(b.frames)))
 			}
 		}
 	}
 }
 
 // playSingly times each frame of a burst, for the tail. Each time includes a
-// reading of the clock, which is why the medians come from whole rounds.
+// reading of the clock, which is why the medians come from whole batches.
 func (t *tallies) playSingly(w *workload, players []contender) {
 	epoch := time.Now()
 	for _, b := range w.batches {
