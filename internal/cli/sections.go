@@ -13,7 +13,7 @@ func (in *invocation) sections() []section {
 		{"Orders and account", slices.Concat(in.orderCommands(), in.accountCommands(), in.riskCommands())},
 		{"Intents", []*cobra.Command{in.intentCommands(), in.runtimeCommands()}},
 		{"Quotes", []*cobra.Command{in.quoteCommands(), in.quoteEngineCommands(), in.backtestCommand()}},
-		{"Operating", []*cobra.Command{in.statusCommand(), in.doctorCommand()}},
+		{"Operating", []*cobra.Command{in.statusCommand(), in.doctorCommand(), in.dashboardCommand()}},
 		{"Alerts", []*cobra.Command{in.watchlistCommands(), in.alertCommands(), in.webhookCommands()}},
 		{"Theses", in.thesisCommands()},
 		{"Agents", in.agentCommands()},

@@ -135,7 +135,7 @@ func (in *invocation) serve(ctx context.Context, o *startOptions, cfg *config.Co
 
 // showsView reports whether a start takes over the terminal.
 func (in *invocation) showsView(o *startOptions) bool {
-	return !in.json && !o.spawned && isTerminal(in.stdout) && isTerminal(in.stdin)
+	return !o.spawned && in.interactive()
 }
 
 // logEcho is where log lines are shown as well as kept. A reader that goes away
@@ -192,15 +192,6 @@ func (in *invocation) supervise(ctx context.Context, o *startOptions, d *daemon.
 	after, err := daemon.Call(stopping, d.Client, ops.Status, o.service)
 	after.Feeds, after.PID = before.Feeds, nil
 	return after, cmp.Or(failure, err)
-}
-
-func (in *invocation) viewOptions(client *daemon.Client) ui.Options {
-	return ui.Options{
-		Input: in.stdin, Output: in.stdout, NoColor: in.getenv("NO_COLOR") != "",
-		Fetch: func(ctx context.Context) (status.Screen, error) {
-			return daemon.Call(ctx, client, ops.Screen, ops.Nothing{})
-		},
-	}
 }
 
 // summaryPeriod is how often a run logs how it is doing.

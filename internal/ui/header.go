@@ -61,15 +61,14 @@ func (s *scene) mixesModes() bool { return s.trades(false) && s.trades(true) }
 
 // profits never adds paper money to real money.
 func (s *scene) profits() string {
-	live, paper := s.totals(false), s.totals(true)
-	switch {
-	case len(paper) == 0:
-		return faint.paint("P&L ") + sum(live)
-	case len(live) == 0 && !s.trades(false):
-		return faint.paint("P&L ") + sum(paper)
+	main := faint.paint("P&L ") + profit(sum(s.totals(s.allOnPaper()))).String()
+	if paper := s.totals(true); len(paper) > 0 && !s.allOnPaper() {
+		return faint.paint("paper ") + profit(sum(paper)).String() + "  " + main
 	}
-	return faint.paint("paper ") + sum(paper) + faint.paint("  P&L ") + sum(live)
+	return main
 }
+
+func (s *scene) allOnPaper() bool { return len(s.totals(false)) == 0 && !s.trades(false) }
 
 // totals is the profit of each quote or, with none, of each open position.
 func (s *scene) totals(paper bool) (totals []*market.Cash) {
@@ -86,15 +85,16 @@ func (s *scene) totals(paper bool) (totals []*market.Cash) {
 	return totals
 }
 
-func sum(totals []*market.Cash) string {
+// sum is nil if any total is unknown.
+func sum(totals []*market.Cash) *market.Cash {
 	var all market.Cash
 	for _, total := range totals {
 		if total == nil {
-			return profit(nil).String()
+			return nil
 		}
 		all += *total
 	}
-	return profit(&all).String()
+	return &all
 }
 
 func (s *scene) health(width int) string {
@@ -109,7 +109,7 @@ func (s *scene) health(width int) string {
 			details = append(details, faint.paint(" "+nearest(a.Cash, market.Dollar/100).Money()))
 		}
 	}
-	tail := plain.paint(fmt.Sprint(s.Fills)) + faint.paint(" fills  q quits")
+	tail := plain.paint(fmt.Sprint(s.Fills)) + faint.paint(" fills")
 	for i := range details {
 		details[i] = parts[i] + details[i]
 	}

@@ -56,6 +56,9 @@ type ladder struct {
 	// held and gain are its foot.
 	held string
 	gain *market.Cash
+
+	mids, gains trend
+	selected    bool
 }
 
 // everyLadder has the quotes in order, and then the intents' other markets.
@@ -64,7 +67,7 @@ func (s *scene) everyLadder() (all row) {
 	for i := range s.Quotes {
 		q := &s.Quotes[i]
 		l := s.ladderOf(q.MarketRef, q.Paper)
-		l.quote, l.gain = q, q.Total
+		l.quote, l.gain, l.gains, l.selected = q, q.Total, s.gains[q.ID], s.isSelected(q.ID)
 		l.held = plain.paint(position(q.Position)) + faint.paint(fmt.Sprintf("  fills %d", q.Fills))
 		all, seen[q.MarketID] = append(all, l), true
 	}
@@ -83,7 +86,7 @@ func (s *scene) everyLadder() (all row) {
 }
 
 func (s *scene) ladderOf(ref engine.MarketRef, paper bool) ladder {
-	l := ladder{MarketRef: ref, book: engine.BookView{State: book.Waiting}, place: string(ref.Venue)}
+	l := ladder{MarketRef: ref, book: engine.BookView{State: book.Waiting}, place: string(ref.Venue), mids: s.mids[ref.MarketID]}
 	if i := slices.IndexFunc(s.Books, func(b engine.BookView) bool { return b.In(ref.MarketID) }); i >= 0 {
 		l.book = s.Books[i]
 	}
@@ -130,11 +133,27 @@ func (l ladder) draw(width, height int) []string {
 	slices.Reverse(above)
 	below := drawSide(market.Bid, bids, bidReason, largest, inner, depth)
 
-	lines := []string{border("╭", bold.paint(l.Name), faint.paint(l.place), "╮", width)}
-	for _, line := range slices.Concat([]string{faint.paint(l.Title)}, above, []string{l.middle()}, below) {
+	name, middle := cell{l.Name, bold}, l.middle()
+	if l.selected {
+		name = pointedAt(name)
+	}
+	if past := l.mids.sparkline(inner - ansi.StringWidth(middle) - 2); past != "" {
+		middle = apart(middle, " ", past, inner)
+	}
+	lines := []string{border("╭", name.String(), faint.paint(l.place), "╮", width)}
+	for _, line := range slices.Concat([]string{faint.paint(l.Title)}, above, []string{middle}, below) {
 		lines = append(lines, faint.paint("│ ")+fit(line, inner)+faint.paint(" │"))
 	}
-	return append(lines, border("╰", faint.paint("pos ")+l.held, faint.paint("P&L ")+profit(l.gain).String(), "╯", width))
+	return append(lines, l.foot(width))
+}
+
+func (l ladder) foot(width int) string {
+	const frame = 12 // the corners, the gaps, and enough of the border to show
+	held, label, gain := faint.paint("pos ")+l.held, faint.paint("P&L "), profit(l.gain).String()
+	if past := l.gains.sparkline(width - frame - ansi.StringWidth(held+label+gain)); past != "" {
+		label += past + " "
+	}
+	return border("╰", held, label+gain, "╯", width)
 }
 
 // levelsShown leaves a side's last line to the reason for its absence, if there is one.

@@ -12,6 +12,8 @@ type scene struct {
 	status.Screen
 	ticksPerSecond int64
 	failure        error // of the latest fetch
+	controls
+	trends
 }
 
 // panel is a part of the picture.
@@ -45,7 +47,7 @@ func (r row) draw(width, height int) []string {
 	return lines
 }
 
-// render draws the header, then the ladders, then the tables in what is left.
+// render draws the header, then the ladders, then the tables in what the footer leaves.
 func (s *scene) render(width, height int) string {
 	if width <= 0 || height <= 0 {
 		return ""
@@ -58,8 +60,8 @@ func (s *scene) render(width, height int) string {
 		news = []panel{s.edgeTable(), s.fillTable()}
 	}
 	tables := slices.Concat([]panel{s.quoteTable(shown), s.intentTable()}, news, []panel{s.eventTable()})
-	lines = append(lines, stack(tables, width, height-len(lines))...)
-	lines = lines[:min(len(lines), height)]
+	lines = append(lines, stack(tables, width, height-1-len(lines))...)
+	lines = append(append(lines, make([]string, height)...)[:height-1], s.footer(width))
 	for i, line := range lines {
 		lines[i] = fit(line, width)
 	}

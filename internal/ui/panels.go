@@ -29,6 +29,9 @@ func (s *scene) quoteTable(shown int) table {
 			{name, plain}, bestOrder(market.Bid, q.Bids), bestOrder(market.Ask, q.Asks),
 			{position(q.Position), plain}, profit(q.Total), remark(&q),
 		})
+		if s.isSelected(q.ID) {
+			t.selectLast()
+		}
 	}
 	return t
 }
@@ -74,6 +77,9 @@ func (s *scene) intentTable() table {
 			{id, faint}, {deal(it), sideStyles[sideOf(it.Trade)]}, {it.Trigger.String(), awaited},
 			{contracts(it.Filled), plain}, {it.Name, plain}, progressOf(it),
 		})
+		if s.isSelected(it.ID) {
+			t.selectLast()
+		}
 	}
 	return t
 }

@@ -34,6 +34,18 @@ type table struct {
 	counted bool
 	// unlisted is how many more there are than rows.
 	unlisted int
+	// reach is how far down it must scroll, in rows, for the selection to show.
+	reach int
+}
+
+const pointer = "▸ "
+
+func pointedAt(c cell) cell { return cell{pointer + c.words, badge} }
+
+// selectLast marks the row that was added last.
+func (t *table) selectLast() {
+	t.reach = len(t.rows)
+	t.rows[t.reach-1][0] = pointedAt(t.rows[t.reach-1][0])
 }
 
 const columnGap = 2
@@ -54,7 +66,8 @@ func (t table) draw(width, height int) []string {
 		titles[i] = cell{c.title, caption}
 	}
 	titles[0].style = heading
-	rows := t.rows[:min(len(t.rows), height-1)]
+	rows := t.rows[max(0, t.reach-(height-1)):]
+	rows = rows[:min(len(rows), height-1)]
 	if all := len(t.rows) + t.unlisted; t.counted && len(rows) < all {
 		titles[0].words += fmt.Sprintf(" %d of %d", len(rows), all)
 	}

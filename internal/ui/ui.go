@@ -1,5 +1,5 @@
 // Package ui is the live view of a running engine. What it draws is a pure
-// function of one status.Screen and the terminal's size.
+// function of the screens fetched, the keys pressed and the terminal's size.
 package ui
 
 import (
@@ -19,7 +19,10 @@ type Options struct {
 	Output io.Writer
 	// Fetch is called about five times a second, never twice at once. While it
 	// fails, the last screen stays up under the error.
-	Fetch   func(ctx context.Context) (status.Screen, error)
+	Fetch func(ctx context.Context) (status.Screen, error)
+	// Act carries out a key, once it has been confirmed. Calls may overlap, so that
+	// nothing delays a halt.
+	Act     func(ctx context.Context, a Action) error
 	NoColor bool
 }
 
@@ -46,7 +49,13 @@ func Run(ctx context.Context, options Options) error {
 		screen, err := options.Fetch(ctx)
 		return fetched{screen, err}
 	}
-	program := tea.NewProgram(&model{fetch: fetch, done: func() tea.Msg {
+	act := func(r *request) tea.Msg {
+		if err := options.Act(context.WithoutCancel(ctx), r.Action); err != nil {
+			return acted{err.Error(), bad}
+		}
+		return acted{r.done, good}
+	}
+	program := tea.NewProgram(&model{fetch: fetch, act: act, done: func() tea.Msg {
 		<-ctx.Done()
 		return tea.Quit()
 	}}, settings...)
@@ -59,7 +68,11 @@ type fetched struct {
 	err    error
 }
 
+// acted is the outcome of a request.
+type acted cell
+
 type model struct {
+	act           func(*request) tea.Msg
 	fetch, done   tea.Cmd
 	scene         scene
 	counts        []tickCount // the latest polls', oldest first
@@ -81,6 +94,12 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		if key := msg.String(); key == "q" || key == "ctrl+c" {
 			return m, tea.Quit
 		}
+		if r := m.scene.press(msg.String()); r != nil {
+			m.scene.message = cell{"Working…", faint}
+			return m, func() tea.Msg { return m.act(r) }
+		}
+	case acted:
+		m.scene.message = cell(msg)
 	case fetched:
 		m.show(msg)
 		return m, tea.Tick(pollInterval, func(time.Time) tea.Msg { return m.fetch() })
@@ -95,6 +114,7 @@ func (m *model) show(f fetched) {
 	if m.scene.Screen = f.screen; f.screen.Runtime && !f.screen.Quoting {
 		m.scene.Quotes = nil // they are only stored, and would take the intents' room
 	}
+	m.scene.sampleTrends()
 	latest := tickCount{f.screen.Now.Std(), f.screen.Ticks}
 	m.counts = append(m.counts[max(0, len(m.counts)-rateSamples):], latest)
 	if elapsed := latest.at.Sub(m.counts[0].at).Milliseconds(); elapsed > 0 {
