@@ -53,6 +53,7 @@ type App struct {
 	recent   recent
 	settings settings
 	services services
+	thesesMu sync.Mutex // held from reading the theses to pricing them
 
 	life    context.Context
 	end     context.CancelFunc
@@ -97,6 +98,12 @@ func Open(ctx context.Context, options Options) (*App, error) {
 }
 
 func (a *App) restore(ctx context.Context) error {
+	// One that writes nothing is not checked, so that a halt can cancel whatever can be read.
+	if !a.Detached {
+		if err := a.Store.Verify(ctx); err != nil {
+			return err
+		}
+	}
 	records, err := a.Store.Load(ctx, a.started.Add(-endedOrderMemory))
 	if err != nil {
 		return err
@@ -115,7 +122,13 @@ func (a *App) restore(ctx context.Context) error {
 		err = e.Restore(now, records)
 	})
 	a.obeyHaltFile()
-	return err
+	if err != nil {
+		return err
+	}
+	if err := a.priceTheses(ctx); err != nil {
+		a.Log.Error("no thesis prices a market", "error", err) // which must not keep orders from being cancelled
+	}
+	return nil
 }
 
 func (a *App) spawn(run func(context.Context)) { a.running.Go(func() { run(a.life) }) }

@@ -97,13 +97,13 @@ func printFairs(w io.Writer, fairs []ops.FairView) {
 		fmt.Fprintln(w, "No fair prices. Set one with `sf fair set MARKET CENTS`.")
 		return
 	}
-	table := text.NewTable(w, "MARKET", "VENUE", "FAIR", "LAPSES")
+	table := text.NewTable(w, "MARKET", "VENUE", "FAIR", "LAPSES", "SOURCE")
 	for _, f := range fairs {
 		lapses := text.Time(f.Expires)
 		if f.Lapsed {
 			lapses += " (lapsed)"
 		}
-		table.Row(f.Name, string(f.Venue), f.Price.String(), lapses)
+		table.Row(f.Name, string(f.Venue), f.Price.String(), lapses, f.Source)
 	}
 	table.Flush()
 }

@@ -32,12 +32,17 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 	if err != nil {
 		t.Fatal(err)
 	}
+	examples, err := filepath.Abs("../../docs/examples")
+	if err != nil {
+		t.Fatal(err)
+	}
 	return testscript.Params{
 		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SF_HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("SF_VENUE_URL", "http://127.0.0.1:1") // nothing may reach a real venue
 			env.Setenv("SHARED", shared)
+			env.Setenv("EXAMPLES", examples)
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Defer(func() { _ = signalDaemon(env.Getenv("SF_HOME"), syscall.SIGKILL) })
 			return nil

@@ -38,6 +38,15 @@ var Playbooks = []Playbook{
 		},
 	},
 	{
+		Name: "update-thesis", Goal: "Weigh evidence, and reprice a thesis's markets", cues: []string{"thesis theses assumption", "thesis theses assumption"},
+		Steps: []Step{
+			step("sf thesis list --json", "Find the thesis; `sf thesis import` adds one"),
+			step("sf context ID --json", "Read its tree, signals, edges and track record"),
+			step("sf whatif ID --set NODE=P --json", "See what a new probability would do"),
+			step("sf thesis set ID NODE=P --reason TEXT --json", "Write it; it can move live quotes and intents"),
+		},
+	},
+	{
 		Name: "conditional-buy", Goal: "Buy when the price reaches a level", cues: []string{"buy", conditional},
 		Steps: []Step{
 			findMarket, readTerms, checkRisk,

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -30,10 +31,15 @@ type FairView struct {
 	Set     market.Time  `json:"setAt"`
 	Expires market.Time  `json:"expiresAt"`
 	Lapsed  bool         `json:"lapsed"`
+	// Source is "manual", or the id of a thesis.
+	Source string `json:"source"`
 }
 
 func fairView(e *engine.Engine, f engine.Fair) FairView {
-	return FairView{MarketRef: engine.RefTo(e.Market(f.MarketID)), Price: f.Price, Set: f.Set, Expires: f.Expires, Lapsed: f.Lapsed}
+	return FairView{
+		MarketRef: engine.RefTo(e.Market(f.MarketID)), Price: f.Price, Set: f.Set, Expires: f.Expires, Lapsed: f.Lapsed,
+		Source: cmp.Or(f.ThesisID, "manual"),
+	}
 }
 
 // FairSet sets fair prices: all of them or, if any is wrong, none. A price given
@@ -101,11 +107,11 @@ var FairList = define("fair.list", Reads, func(_ context.Context, a *app.App, _ 
 	}), nil
 })
 
-// FairRemove withdraws a market's fair price.
-var FairRemove = define("fair.rm", Protects, func(ctx context.Context, a *app.App, text string) (engine.MarketRef, error) {
+// FairRemove withdraws the user's own price for a market, which can put a thesis's in force.
+var FairRemove = define("fair.rm", Risks, func(ctx context.Context, a *app.App, text string) (engine.MarketRef, error) {
 	match, err := a.Find(ctx, text)
 	if err != nil {
 		return engine.MarketRef{}, err
 	}
-	return engine.RefTo(match.Market), a.Step(func(now market.Time, e *engine.Engine) error { return e.RemoveFair(now, match.Market.ID) })
+	return engine.RefTo(match.Market), a.RemoveFair(ctx, match.Market.ID)
 })

@@ -27,6 +27,7 @@ var namers = map[string]func(context.Context, *app.App) []Name{
 		})
 		return names
 	},
+	"thesis": thesisNames, "context": thesisNames, "whatif": thesisNames, "signal": thesisNames, "changes": thesisNames, "evaluate": thesisNames,
 	"quote": func(_ context.Context, a *app.App) (names []Name) {
 		for _, q := range app.View(a, (*engine.Engine).Quotes) {
 			names = append(names, Name{q.ID.Short(), q.Name})
