@@ -82,10 +82,10 @@ func (o *order) book(reported market.Fill) {
 	f.Basis = s.book(f.Fill.Fill, s.m.terms.Netted)
 	f.count(1)
 	o.claim(f)
-	s.ledgerChanged(true)
 	s.e.announce(Event{Kind: Filled, Mode: o.Mode, Subject: o.ID, Fill: new(s.e.DescribeFill(&f.Fill))}, s.m, "%s", f.describe())
 	f.advance(reported.Status)
 	s.settle()
+	s.ledgerChanged(true)
 }
 
 func (f *Fill) describe() string {

@@ -31,7 +31,7 @@ func (a *account) compareHoldings(st *market.Statement) {
 	}
 }
 
-func (s *stake) compare(venue market.Holding, began market.Time) {
+func (s *stake) compare(venue market.Holding, asOf market.Time) {
 	d := &s.difference
 	if s.m.terms.Status == market.Settled || s.agrees(venue.Held) {
 		*d = difference{}
@@ -39,7 +39,7 @@ func (s *stake) compare(venue market.Holding, began market.Time) {
 	}
 	// Where we have neither traded nor can have, the venue's figures are all there is.
 	follows := !s.Traded && !slices.ContainsFunc(s.orders, func(o *order) bool { return o.Source != Elsewhere })
-	filledLately := slices.ContainsFunc(s.account.fillLog, func(f *fill) bool { return f.stake == s && began.Sub(f.Time) < lastingDifference })
+	filledLately := slices.ContainsFunc(s.account.fillLog, func(f *fill) bool { return f.stake == s && asOf.Sub(f.Time) < lastingDifference })
 	// Later, a difference may be a fill on its way to us, or a settlement, and must last.
 	firstLook := !s.account.synced && (s.Flat() || venue.Held != [2]market.Size{})
 	switch {
@@ -47,19 +47,19 @@ func (s *stake) compare(venue market.Holding, began market.Time) {
 		// The venue has paid it out; the result is on its way.
 		*d = difference{}
 		s.e.askFeed(Refresh, s.m)
-	case follows && !filledLately && (firstLook || d.since != 0 && d.ours == s.Held && began.Sub(d.since) >= lastingDifference):
+	case follows && !filledLately && (firstLook || d.since != 0 && d.ours == s.Held && asOf.Sub(d.since) >= lastingDifference):
 		s.adopt(venue)
 	case d.since == 0 || d.ours != s.Held:
 		// A ledger that has moved since is compared afresh: the venue may only be behind.
-		*d = difference{venue: venue, ours: s.Held, since: began, lasting: d.lasting}
+		*d = difference{venue: venue, ours: s.Held, since: s.e.now, lasting: d.lasting}
 		if venue.Held == [2]market.Size{} {
 			s.e.askFeed(Refresh, s.m) // it may have settled unheard
 		}
-		s.account.inquireBy(began.Add(missGap))
+		s.account.inquireBy(s.e.now.Add(missGap))
 	case d.lasting:
 		d.venue = venue
-	case began.Sub(d.since) < lastingDifference:
-		s.account.inquireBy(began.Add(missGap))
+	case asOf.Sub(d.since) < lastingDifference:
+		s.account.inquireBy(s.e.now.Add(missGap))
 	default:
 		d.venue, d.lasting = venue, true
 		s.e.announce(Event{Kind: PositionDiffers}, s.m, "%s", s.describeDifference())

@@ -104,6 +104,7 @@ func (s *stake) active() bool {
 // recount brings the tally, and the desk's totals, up to date.
 func (s *stake) recount() {
 	var t tally
+	covering := s.Held
 	if !s.Flat() {
 		t.counted = 1
 	}
@@ -120,7 +121,12 @@ func (s *stake) recount() {
 		if o.usesHolding() {
 			t.reserved[o.Side.Buys().Opposite()] += size
 		}
-		if !o.Sell {
+		if bought := o.Side.Buys(); o.Sell && s.m.terms.Netted {
+			// If other fills have taken the holding, this one opens the opposite position.
+			uncovered := max(size-covering[o.Outcome()], 0)
+			covering[o.Outcome()] -= size - uncovered
+			t.committed += market.Buying(bought).Value(o.Price, uncovered)
+		} else if !o.Sell {
 			t.committed += o.Direction.Value(o.Price, size)
 			if !o.Guarded { // quotes come off when the limit is reached
 				t.counted = 1
