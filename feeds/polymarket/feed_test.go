@@ -157,13 +157,15 @@ func TestPMFeedLostMessages(t *testing.T) {
 			t.Errorf("%d pings while stalled, %+v", conn.Pings(), f.Health())
 		}
 		close(f.resume)
-		conn.Close(1013, "slow consumer")
-		if b := f.books.Book(0); b.Whole || !strings.Contains(b.Reason, "slow consumer") {
-			t.Fatalf("%+v", b)
+		for _, reason := range []string{"held up", "slow consumer"} {
+			f.server.Last().Close(1013, "slow consumer")
+			if b := f.books.Book(0); b.Whole || !strings.Contains(b.Reason, reason) {
+				t.Fatalf("%+v", b)
+			}
+			feedtest.Pass(time.Second)
+			f.answer()
+			f.live(1)
 		}
-		feedtest.Pass(time.Second)
-		f.answer()
-		f.live(1)
 	})
 }
 

@@ -20,6 +20,7 @@ type Runner struct {
 	mu      sync.Mutex
 	core    *Core
 	timerAt market.Time // when the timer goroutine will next look
+	wakeBy  market.Time // a step later than this follows a suspension
 	outbox  outbox
 	meter   meter
 
@@ -52,7 +53,7 @@ type outbox struct {
 func New(e *engine.Engine, clock *feeds.Clock) *Runner {
 	r := &Runner{Clock: clock, meter: newMeter(), timerDue: gateway.NewSignal(), storeDue: gateway.NewSignal()}
 	r.core = NewCore(e, paper.DefaultLatency, r.dispatch)
-	r.timerAt = market.Never
+	r.timerAt, r.wakeBy = market.Never, market.Never
 	return r
 }
 
@@ -86,6 +87,7 @@ func (r *Runner) dispatch(a *engine.Action) {
 // OnTicks is the feeds.Sink: the whole path of a tick, from its decoding on.
 func (r *Runner) OnTicks(received market.Time, ticks []market.Tick) {
 	r.mu.Lock()
+	r.noticeSuspension(received)
 	r.core.OnTicks(received, ticks)
 	r.meter.ticked(received, r.Clock)
 	if len(r.outbox.writes)+len(r.outbox.wakes) == 0 && r.core.NextTimer() >= r.timerAt && !r.core.Engine.HasPressingChanges() {
@@ -99,7 +101,9 @@ func (r *Runner) OnTicks(received market.Time, ticks []market.Tick) {
 // do anything slow.
 func (r *Runner) Do(step func(now market.Time, e *engine.Engine)) {
 	r.mu.Lock()
-	step(r.Clock.Now(), r.core.Engine)
+	now := r.Clock.Now()
+	r.noticeSuspension(now)
+	step(now, r.core.Engine)
 	r.core.Settle()
 	r.release(0)
 }
@@ -170,6 +174,17 @@ func (r *Runner) StoreDue() <-chan struct{} { return r.storeDue }
 // longestSleep bounds how late a jump of the system clock is noticed.
 const longestSleep = time.Second
 
+// longestStall is how late the timer goroutine may be before the books are doubted.
+const longestStall = 3 * time.Second
+
+// noticeSuspension comes before each step, since any goroutine may be the first to wake.
+func (r *Runner) noticeSuspension(now market.Time) {
+	if now > r.wakeBy {
+		r.wakeBy = market.Never
+		r.core.Engine.OnWake(now)
+	}
+}
+
 // Run fires the core's timers until ctx ends.
 func (r *Runner) Run(ctx context.Context) {
 	timer := time.NewTimer(0)
@@ -184,6 +199,8 @@ func (r *Runner) Run(ctx context.Context) {
 		}
 		r.mu.Lock()
 		now := r.Clock.Now()
+		r.noticeSuspension(now)
+		r.wakeBy = now.Add(longestSleep + longestStall)
 		r.core.OnTimer(now)
 		next := min(r.core.NextTimer(), now.Add(longestSleep))
 		r.timerAt = next
