@@ -117,7 +117,7 @@ func group(use, short string, commands ...*cobra.Command) *cobra.Command {
 
 // printJSON writes one document on one line.
 func (in *invocation) printJSON(document any) error {
-	encoder := json.NewEncoder(in.stdout)
+	encoder := json.NewEncoder(text.JSON(in.stdout))
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(document)
 }

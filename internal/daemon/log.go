@@ -12,6 +12,7 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/sf-engine/sf/internal/config"
+	"github.com/sf-engine/sf/internal/text"
 )
 
 // LogPath is where a home's daemon keeps its log.
@@ -23,7 +24,7 @@ func NewLog(cfg *config.Config, echo io.Writer) (log *slog.Logger, finish func()
 	const megabytes, backups = 20, 5
 	file := &lumberjack.Logger{Filename: LogPath(cfg), MaxSize: megabytes, MaxBackups: backups}
 	queues := []*lineQueue{newLineQueue(file)}
-	handlers := []slog.Handler{slog.NewJSONHandler(queues[0], nil)}
+	handlers := []slog.Handler{slog.NewJSONHandler(text.JSON(queues[0]), nil)}
 	if echo != nil {
 		queues = append(queues, newLineQueue(echo))
 		handlers = append(handlers, slog.NewTextHandler(queues[1], nil))

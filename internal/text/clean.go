@@ -2,8 +2,12 @@
 package text
 
 import (
+	"bytes"
+	"fmt"
+	"io"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Clean makes text from a venue or a file safe to print on one line: nothing in
@@ -13,11 +17,37 @@ func Clean(s string) string {
 		switch {
 		case unicode.IsSpace(r):
 			return ' '
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		case commands(r):
 			return unicode.ReplacementChar
 		}
 		return r
 	}, s)
+}
+
+// commands reports whether a terminal may obey r rather than show it.
+func commands(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
+
+// JSON escapes the control codes that JSON allows as they are, so that a document
+// means the same and is safe to print. Each write must hold whole characters.
+func JSON(out io.Writer) io.Writer { return jsonWriter{out} }
+
+type jsonWriter struct{ out io.Writer }
+
+func (w jsonWriter) Write(document []byte) (int, error) {
+	unescaped := func(r rune) bool { return r > '~' && commands(r) }
+	var safe []byte
+	rest := document
+	for at := bytes.IndexFunc(rest, unescaped); at >= 0; at = bytes.IndexFunc(rest, unescaped) {
+		r, size := utf8.DecodeRune(rest[at:])
+		safe, rest = fmt.Appendf(append(safe, rest[:at]...), `\u%04x`, r), rest[at+size:]
+	}
+	if safe != nil {
+		rest = append(safe, rest...)
+	}
+	if _, err := w.out.Write(rest); err != nil {
+		return 0, err
+	}
+	return len(document), nil
 }
 
 // CleanLines is Clean for text that may have several lines.

@@ -33,6 +33,13 @@ func TestTextStaysText(t *testing.T) {
 	}
 }
 
+func TestJSONMeansTheSameWithoutControlCodes(t *testing.T) {
+	var out strings.Builder
+	if _, err := JSON(&out).Write([]byte("[\"é\x7f\u009b31m\u202e\"]\n")); err != nil || out.String() != `["é\u007f\u009b31m\u202e"]`+"\n" {
+		t.Errorf("got %q, %v", &out, err)
+	}
+}
+
 func TestCutCountsColumns(t *testing.T) {
 	for in, want := range map[string]string{"short": "short", "longer": "long…", "東京都庁": "東京…", "a\nb": "a b"} {
 		if got := Cut(in, 5); got != want {
