@@ -13,7 +13,8 @@ import (
 
 const (
 	blockSize   = 512 << 10
-	blocksAhead = 4 // decompression waits when it is this far ahead
+	blocksAhead = 4         // decompression waits when it is this far ahead
+	maxWindow   = 128 << 20 // as for the zstd command; a file that asks for more memory is refused
 )
 
 var (
@@ -94,7 +95,7 @@ func decompress(file *bufio.Reader) (io.ReadCloser, error) {
 	case bytes.HasPrefix(magic, gzipMagic):
 		return gzip.NewReader(file)
 	case bytes.Equal(magic, zstdMagic):
-		decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1))
+		decoder, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
 		if err != nil {
 			return nil, err
 		}

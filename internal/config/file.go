@@ -19,7 +19,10 @@ import (
 	"github.com/sf-engine/sf/internal/fault"
 )
 
-const ownerOnly = 0o600
+const (
+	ownerOnly = 0o600
+	maxFile   = 1 << 20 // bytes; a longer file is refused
+)
 
 // File is config.json.
 type File struct {
@@ -94,6 +97,9 @@ func (c *Config) Update(change func(*File)) error {
 
 // readFile takes a missing or blank file for an empty one.
 func readFile(path string) (file File, text []byte, err error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > maxFile {
+		return file, nil, fault.New(fault.NotSetUp, "%s is larger than %d MiB", path, maxFile>>20).WithHint("Move it away and run `sf setup`.")
+	}
 	text, err = os.ReadFile(path)
 	if err == nil {
 		text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text)

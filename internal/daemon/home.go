@@ -39,11 +39,16 @@ type address struct {
 	Socket string `json:"socket"`
 }
 
+func storedAddress(cfg *config.Config) (at address, ok bool) {
+	text, err := os.ReadFile(addressFile(cfg))
+	ok = err == nil && json.Unmarshal(text, &at) == nil
+	return at, ok
+}
+
 // findDaemon returns the address of the home's daemon, if one is listening. What a
 // dead one has left behind does not answer.
 func findDaemon(ctx context.Context, cfg *config.Config) (found address, ok bool) {
-	text, err := os.ReadFile(addressFile(cfg))
-	if err != nil || json.Unmarshal(text, &found) != nil {
+	if found, ok = storedAddress(cfg); !ok {
 		return found, false
 	}
 	conn, err := found.dial(ctx)
@@ -57,6 +62,14 @@ func findDaemon(ctx context.Context, cfg *config.Config) (found address, ok bool
 func (a address) dial(ctx context.Context) (net.Conn, error) {
 	var dialer net.Dialer
 	return dialer.DialContext(ctx, "unix", a.Socket)
+}
+
+// removeSpare removes a socket that was made outside the home, and its directory.
+func (a address) removeSpare() {
+	if spare, _ := filepath.Match("/tmp/sf-*/sf.sock", a.Socket); spare { // the pattern is valid
+		os.Remove(a.Socket)
+		os.Remove(filepath.Dir(a.Socket))
+	}
 }
 
 // claim waits until it has either the home's lock or its daemon's address.
@@ -89,18 +102,20 @@ func claim(ctx context.Context, cfg *config.Config) (*flock.Flock, address, erro
 
 // listen opens the socket and says where it is. The caller holds the lock.
 func listen(cfg *config.Config) (listener net.Listener, cleanUp func(), err error) {
-	dir, spare := runDir(cfg), ""
+	if dead, ok := storedAddress(cfg); ok {
+		dead.removeSpare()
+	}
+	dir := runDir(cfg)
 	if len(dir)+len("/sf.sock") > maxSocketPath {
 		if dir, err = os.MkdirTemp("/tmp", "sf-"); err != nil {
 			return nil, nil, err
 		}
-		spare = dir
 	}
 	at := address{PID: os.Getpid(), Socket: filepath.Join(dir, "sf.sock")}
 	cleanUp = func() {
 		os.Remove(addressFile(cfg))
 		os.Remove(at.Socket)
-		os.Remove(spare)
+		at.removeSpare()
 	}
 	os.Remove(at.Socket)
 	if listener, err = net.Listen("unix", at.Socket); err != nil {

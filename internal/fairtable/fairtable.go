@@ -43,7 +43,8 @@ func Load(path string, stdin io.Reader, ttl market.Duration) ([]ops.FairPrice, e
 		defer file.Close()
 		source = file
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())), MaxBytes+1))
+	decoder := transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder())
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, decoder), MaxBytes+1))
 	if err != nil {
 		return nil, err
 	}

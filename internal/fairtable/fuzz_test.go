@@ -14,6 +14,7 @@ func FuzzLoad(f *testing.F) {
 	f.Add("market,price,ttl\nKXA,42.5,1h\nsome-slug,$0.07,\n")
 	f.Add("\ufeffMy prices\r\n\r\nTicker;Fair price\r\nKXA;42,5 %\r\n")
 	f.Add("KXA\t\"0.5c\"\n")
+	f.Add("\ufeff\xe3,0")
 	f.Fuzz(func(t *testing.T, table string) {
 		prices, err := Load("-", strings.NewReader(table), 1)
 		if err != nil {
