@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -35,11 +36,18 @@ type rig struct {
 
 func newRig(t *testing.T, venue string) *rig {
 	t.Helper()
+	return newRigOn(t, venue, sim.Options{Still: true})
+}
+
+// newRigOn is newRig with a simulator of the caller's choosing.
+func newRigOn(t *testing.T, venue string, options sim.Options) *rig {
+	t.Helper()
 	r, dir := &rig{t: t}, t.TempDir()
 	var err error
 	r.program, err = binary()
 	r.check(err)
-	r.sim, err = sim.Start(sim.Options{Still: true, KeyDir: dir})
+	options.KeyDir = dir
+	r.sim, err = sim.Start(options)
 	r.check(err)
 	t.Cleanup(func() {
 		if r.daemon != 0 {
@@ -97,7 +105,7 @@ func await[T any](r *rig, what string, read func() T, wanted func(T) bool) T {
 			return value
 		}
 		if time.Now().After(deadline) {
-			r.t.Fatalf("gave up waiting for %s\nlast seen: %+v\nat the venue: %+v", what, value, r.sim.Account())
+			r.t.Fatalf("gave up waiting for %s\nlast seen: %+v\nat the venue: %.2000s", what, value, fmt.Sprintf("%+v", r.sim.Account()))
 		}
 	}
 }
