@@ -13,7 +13,8 @@ import (
 func (in *invocation) benchCommand() *cobra.Command {
 	var bench benchmark.Command
 	return define(in, command[*benchmark.Report]{
-		use:   "bench",
+		use:    "bench",
+		access: runs, stays: true, undo: "Stop the process.",
 		short: "Measure this machine's latency",
 		long: "It times frames and orders beside a conventional client, in about a minute. It trades with a\n" +
 			"simulator of its own on loopback, and uses neither your keys nor your home.",

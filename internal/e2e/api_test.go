@@ -21,7 +21,7 @@ type apiClient struct {
 }
 
 func (r *rig) homeFile(names ...string) string {
-	text, _ := os.ReadFile(filepath.Join(strings.TrimPrefix(r.env[0], "SF_HOME="), filepath.Join(names...)))
+	text, _ := os.ReadFile(filepath.Join(r.home(), filepath.Join(names...)))
 	return string(text)
 }
 
