@@ -127,7 +127,7 @@ func (s *stake) recount() {
 			covering[o.Outcome()] -= size - uncovered
 			t.committed += market.Buying(bought).Value(o.Price, uncovered)
 		} else if !o.Sell {
-			t.committed += o.Direction.Value(o.Price, size)
+			t.committed += o.Value(o.Price, size)
 			if !o.Guarded { // quotes come off when the limit is reached
 				t.counted = 1
 			}

@@ -63,7 +63,7 @@ const maxRuns = 32
 // finish ends a step.
 func (e *Engine) finish() {
 	e.steps++
-	for i := 0; i < len(e.due); i++ { //nolint:intrange // tasks wake others
+	for i := 0; i < len(e.due); i++ { // tasks wake others
 		t := e.due[i]
 		e.due[i], t.due = nil, false
 		if t.step != e.steps {

@@ -81,16 +81,18 @@ func TestIndexAgreesWithAList(t *testing.T) {
 				best, distance := cents(35, 65), cents(0, 10)
 				expect(index.Nearest(best, distance, len(list), nil), best, distance)
 			},
-			"": func(t *rapid.T) {
-				for i, h := range list {
-					mark, trailing := index.Mark(&entries[i])
-					if entries[i].Entered() != (h.kind != "") || trailing != (h.kind == "retreat") || trailing && mark != h.price {
-						t.Fatalf("entry %d has mark %s (%v), want %v", i, mark, trailing, h)
-					}
-				}
-			},
+			"": func(t *rapid.T) { checkEntries(t, index, entries, list) },
 		})
 	})
+}
+
+func checkEntries(t *rapid.T, index *Index[int], entries []Entry[int], list []threshold) {
+	for i, h := range list {
+		mark, trailing := index.Mark(&entries[i])
+		if entries[i].Entered() != (h.kind != "") || trailing != (h.kind == "retreat") || trailing && mark != h.price {
+			t.Fatalf("entry %d has mark %s (%v), want %v", i, mark, trailing, h)
+		}
+	}
 }
 
 func TestAQuietTickAllocatesNothing(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 var goodTriggers = map[string]Trigger{
 	"now":                            {Kind: Now},
-	" NOW ":                          {Kind: Now},
+	"NOW\r\n":                        {Kind: Now},
 	"below:28":                       {Kind: Below, Cents: 2800},
 	"Above:42.5c":                    {Kind: Above, Cents: 4250},
 	"below:$0.42":                    {Kind: Below, Cents: 4200},
