@@ -100,6 +100,16 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
+func TestAFeeRateThatIsNotGivenIsUnknown(t *testing.T) {
+	for fees, known := range map[string]bool{`"takerRate":0`: true, `"takerRate":null`: false, `"makerRate":0`: false} {
+		var record Record
+		line := `{"t":1,"venue":"v","market":{"marketId":"A","fees":{"known":true,` + fees + `}}}`
+		if _, err := new(parser).parse([]byte(line), &record); err != nil || record.Market.Fees.Known != known {
+			t.Errorf("%s: got %+v, %v", fees, record.Market, err)
+		}
+	}
+}
+
 func TestBadLinesAreNamed(t *testing.T) {
 	for line, want := range map[string]string{
 		`hello`:                                 "cannot be read as JSON",

@@ -107,6 +107,9 @@ func (p *parser) parseFully(line []byte, record *Record) (found bool, err error)
 	if err := e.fill(record); err != nil {
 		return false, err
 	}
+	if record.Kind == Terms && !statesFees(line) {
+		record.Market.Fees = market.Fees{}
+	}
 	if _, venue, frame, ok := split(line); ok && string(venue) == string(e.Venue) && bytes.Equal(frame, e.Frame) && len(p.venues) < maxSplitVenues {
 		p.venues = append(p.venues, e.Venue)
 	}
@@ -168,6 +171,17 @@ func wireText(stored json.RawMessage) ([]byte, error) {
 		return nil, errors.New("its message is not an object, an array or a string")
 	}
 	return []byte(*text), nil
+}
+
+// statesFees reports whether a line of terms gives its taker rate. One that is null
+// or left out is unknown, not zero.
+func statesFees(line []byte) bool {
+	var stated struct {
+		Market struct {
+			Fees struct{ TakerRate *json.Number }
+		}
+	}
+	return json.Unmarshal(line, &stated) == nil && stated.Market.Fees.TakerRate != nil
 }
 
 // checkTerms holds a file's terms to the bounds that the catalogs keep.

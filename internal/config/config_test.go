@@ -81,6 +81,8 @@ func TestBadSettings(t *testing.T) {
 		{env{}, "{\n\"a\":1,\n}", "line 3: invalid character"},
 		{env{}, "{\n\"tradingEnabled\":\"yes\"}", "line 2: tradingEnabled cannot be a JSON string"},
 		{env{}, "{\n\"risk\":{\"maxOrderUsd\":\"lots\"}}", "line 2: each limit"},
+		{env{}, `{"risk":{"maxOrderUsd":null}}`, `"maxOrderUsd" is null`},
+		{env{}, strings.Repeat(" ", maxFile+1), "larger than 1 MiB"},
 		{env{}, "[]", "must be a JSON object"},
 		{env{}, `{"polymarketSignatureType":4}`, "polymarketSignatureType in"},
 		{env{}, `{"endpoints":{"kalshiWs":"ws://example.invalid"}}`, "loopback only"},

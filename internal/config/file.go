@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -112,6 +113,11 @@ func readFile(path string) (file File, text []byte, err error) {
 		if err := json.Unmarshal(text, &file); err != nil {
 			return file, nil, fault.New(fault.NotSetUp, "%s, %s", path, describe(text, err)).
 				WithHint("Correct the file, or move it away and run `sf setup`.")
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.Risk)) {
+		if file.Risk[name] == "" {
+			return file, nil, fault.New(fault.NotSetUp, "%s: the limit %.40q is null", path, name).WithHint("Give it a number, or remove it for the default.")
 		}
 	}
 	if file.Risk == nil {

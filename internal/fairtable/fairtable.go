@@ -31,6 +31,13 @@ var (
 	ttlNames    = []string{"ttl"}
 )
 
+var (
+	// A spreadsheet on a Mac may end its lines with a carriage return alone.
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// No price has thousands, so a comma is a decimal one. A percentage is a price in cents.
+	priceMarks = strings.NewReplacer(",", ".", " %", "c", "\u00a0%", "c", "%", "c", " c", "c", "$ ", "$")
+)
+
 // Load reads the table in a file, or on stdin if path is "-". Rows that give no
 // ttl get the one given here.
 func Load(path string, stdin io.Reader, ttl market.Duration) ([]ops.FairPrice, error) {
@@ -51,7 +58,7 @@ func Load(path string, stdin io.Reader, ttl market.Duration) ([]ops.FairPrice, e
 	if len(text) > MaxBytes {
 		return nil, fault.New(fault.Usage, "%s is larger than %d MB", path, MaxBytes>>20).WithHint("Split it into several files.")
 	}
-	prices, err := parse(string(text), ttl)
+	prices, err := parse(lineEnds.Replace(string(text)), ttl)
 	if err != nil {
 		return nil, fault.New(fault.Usage, "%s: %w", path, err).WithHint("Nothing was set. %s", layoutHint)
 	}
@@ -143,8 +150,7 @@ func (l layout) readRow(cells []string, price *ops.FairPrice) (err error) {
 	if price.Market = cell(l.market); price.Market == "" || cell(l.price) == "" {
 		return errors.New("it needs a market and a price")
 	}
-	// No price has thousands, so a comma is a decimal one. A percentage is a price in cents.
-	if price.Price, err = market.ParsePrice(strings.NewReplacer(",", ".", "%", "c", " ", "").Replace(cell(l.price))); err != nil {
+	if price.Price, err = market.ParsePrice(priceMarks.Replace(cell(l.price))); err != nil {
 		return err
 	}
 	if text := cell(l.ttl); text != "" {
