@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -181,10 +182,15 @@ func (e *Engine) Key(id string) (market.Key, bool) {
 func (e *Engine) TermsAge(key market.Key) time.Duration { return e.now.Sub(e.markets[key].fetched) }
 
 // Markets yields every known market, in order of key.
-func (e *Engine) Markets(yield func(market.Key, *market.Market) bool) {
-	for _, m := range e.markets {
-		if !yield(m.key, m.terms) {
-			return
+func (e *Engine) Markets(yield func(market.Key, *market.Market) bool) { e.MarketsFrom(0)(yield) }
+
+// MarketsFrom is Markets for the keys from first on.
+func (e *Engine) MarketsFrom(first market.Key) iter.Seq2[market.Key, *market.Market] {
+	return func(yield func(market.Key, *market.Market) bool) {
+		for _, m := range e.markets[first:] {
+			if !yield(m.key, m.terms) {
+				return
+			}
 		}
 	}
 }

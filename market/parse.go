@@ -2,6 +2,7 @@ package market
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/shopspring/decimal"
@@ -19,6 +20,13 @@ const (
 func parseFixed[N ~int64](text string, decimals int32) (N, error) {
 	if len(text) > maxNumberLength {
 		return 0, fmt.Errorf("%.20q... is too long to be a number", text)
+	}
+	// Most numbers are small and whole, and a long list has millions of them.
+	if n, err := strconv.ParseInt(text, 10, 32); err == nil {
+		for range decimals {
+			n *= 10
+		}
+		return N(n), nil
 	}
 	d, err := decimal.NewFromString(text)
 	if err != nil {

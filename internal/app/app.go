@@ -46,14 +46,15 @@ type App struct {
 	Store    *store.Store
 	Notifier *notify.Notifier
 
-	supplier *marketdata.Supplier // nil unless Streaming
-	accounts []*account
-	started  market.Time
-	saver    saver
-	recent   recent
-	settings settings
-	services services
-	thesesMu sync.Mutex // held from reading the theses to pricing them
+	supplier  *marketdata.Supplier // nil unless Streaming
+	accounts  []*account
+	started   market.Time
+	directory directory // guarded by the Runner's lock
+	saver     saver
+	recent    recent
+	settings  settings
+	services  services
+	thesesMu  sync.Mutex // held from reading the theses to pricing them
 
 	life    context.Context
 	end     context.CancelFunc
@@ -74,7 +75,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	}
 	clock := feeds.NewClock()
 	a := &App{Options: options, Venues: venues.New(options.Config, options.Log), started: clock.Now()}
-	a.services.idle = make(chan struct{})
+	a.services.idle, a.directory.byName = make(chan struct{}), map[string][]string{}
 	a.Runner = runner.New(engine.New(engine.Config{Seed: rand.Uint64(), Supervise: a.Streaming}), clock)
 	if a.Streaming {
 		a.supplier = marketdata.Attach(marketdata.Options{Runner: a.Runner, Venues: a.Venues, Log: a.Log})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sf-engine/sf/book"
@@ -37,19 +38,34 @@ func (a *App) Find(ctx context.Context, text string) (venues.Match, error) {
 	return a.Resolve(ctx, text)
 }
 
+// directory finds known markets by any of their names, in lower case. Keys are handed
+// out in order, so it has only to catch up with the newest.
+type directory struct {
+	byName map[string][]string
+	next   market.Key
+}
+
+// findKnown looks up the last word of text, which in every form of a name but a few
+// page addresses is the name itself.
 func (a *App) findKnown(text string) (match venues.Match, known bool) {
+	word := strings.ToLower(strings.TrimSpace(text[strings.LastIndexAny(text, ":/")+1:]))
 	var candidates []*market.Market
 	a.Runner.Read(func(e *engine.Engine) {
-		if exact := e.Market(text); exact != nil {
-			candidates = append(candidates, exact)
-			return
+		d := &a.directory
+		for key, m := range e.MarketsFrom(d.next) {
+			for _, name := range []string{m.ID, m.Name, m.Tokens[market.Yes], m.Tokens[market.No]} {
+				if name != "" {
+					d.byName[strings.ToLower(name)] = append(d.byName[strings.ToLower(name)], m.ID)
+				}
+			}
+			d.next = key + 1
 		}
-		for _, m := range e.Markets {
-			candidates = append(candidates, m)
+		for _, id := range d.byName[word] {
+			candidates = append(candidates, e.Market(id))
 		}
 	})
 	for _, m := range candidates {
-		if outcome, ok := venues.Matches(m, text); ok {
+		if outcome, ok := venues.Matches(m, text); ok || text == m.ID {
 			return venues.Match{Market: m, Outcome: outcome}, true
 		}
 	}
