@@ -99,8 +99,28 @@ func (g *Guess) Price(at Spot) (Decimal, Spot) {
 	return Decimal(values*(100<<16+1)>>16) * perPrice, at + 2 + Spot(bits.TrailingZeros32(flags)/8)
 }
 
-// Decimal reads a decimal with no sign and up to eight digits before its point.
+// Decimal reads a decimal with no sign and up to eight digits before its point. It
+// finds the end first, so that what follows need not wait for the value.
 func (g *Guess) Decimal(at Spot) (Decimal, Spot) {
+	w := g.word(at)
+	ends := ^(w + aboveQuote) & highBits
+	if ends|uint64(bit(g.text[int(at)+word] == '"')) == 0 {
+		return g.longDecimal(at)
+	}
+	values := w ^ each*'0'
+	length, point := firstByte(ends), firstByte(nonDigits(values))
+	hasPoint := Spot(bit(g.text[at+point] == '.'))
+	fraction := ^uint64(0) << (8 * point)
+	values = (values&^fraction | values>>8&fraction) << ((64 - 8*(length-hasPoint)) & 63)
+	places := length - hasPoint - point
+	if point == 0 || places > maxPlaces*hasPoint || nonDigits(values) != 0 {
+		g.wrong = true
+		return 0, at
+	}
+	return Decimal(join(values)) * unitOfPlace[places], at + length
+}
+
+func (g *Guess) longDecimal(at Spot) (Decimal, Spot) {
 	units, n := g.digits(at)
 	point := Spot(bit(g.text[at+n] == '.'))
 	parts, places := g.digits(at + n + 1)

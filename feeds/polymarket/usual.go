@@ -1,6 +1,8 @@
 package polymarket
 
 import (
+	"bytes"
+
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/market"
 )
@@ -10,6 +12,7 @@ const (
 	conditionLength = 66
 	assetLength     = 76
 	hashLength      = 40
+	longChange      = 1 << 10 // a whole frame
 )
 
 var (
@@ -20,6 +23,10 @@ var (
 // guessPriceChange fills m as read would, if the frame is a price change spelled
 // as Polymarket spells it. Nearly every frame is.
 func (m *message) guessPriceChange(g *feeds.Guess, frame []byte) bool {
+	const afterCondition = len(`{"market":"`) + conditionLength
+	if len(frame) > longChange && !bytes.HasPrefix(frame[afterCondition:], []byte(`", "price_`)) {
+		return false // before a whole book is copied for nothing
+	}
 	var at feeds.Spot
 	m.condition, at = g.ID(g.Past(g.Reset(frame), `{"market":"`), conditionLength)
 	if !g.Has(at, `", "pric`) {
