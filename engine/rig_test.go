@@ -93,7 +93,7 @@ func (r *rig) start() {
 	r.settle()
 }
 
-// load is the latest of every record, as read back from JSON.
+// load is the latest of each record, as read back from JSON, less old fills made elsewhere.
 func (r *rig) load() *engine.Records {
 	var all engine.Records
 	for _, c := range r.stored {
@@ -106,6 +106,9 @@ func (r *rig) load() *engine.Records {
 		upsert(&all.Orders, c.Orders, func(o engine.Order) market.ID { return o.ID })
 		upsert(&all.Fills, c.Fills, func(f engine.Fill) string { return f.TradeID + f.VenueOrderID })
 		all.Orders = slices.DeleteFunc(all.Orders, func(o engine.Order) bool { return slices.Contains(c.Discarded, o.ID) })
+	}
+	for _, a := range all.Accounts {
+		all.Fills = slices.DeleteFunc(all.Fills, func(f engine.Fill) bool { return f.Source == engine.Elsewhere && f.Venue == a.Venue && f.Time < a.Horizon })
 	}
 	loaded := new(engine.Records)
 	r.check(json.Unmarshal(must(json.Marshal(all)), loaded))

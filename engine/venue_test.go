@@ -37,7 +37,7 @@ func (r *rig) venueSays(c *command) {
 	case "keeps":
 		report.Kind = market.ReportCancelFailed
 	case "times-out":
-		report.Kind, report.Reason = market.ReportUnknown, "timed out"
+		report.Kind, report.Order, report.Reason = market.ReportUnknown, market.Order{ID: o.ID}, "timed out"
 	case "refuses":
 		report.Kind, report.Wait = market.ReportRefused, duration(cmp.Or(c.options["wait"], "0s"))
 		report.Refusal = market.Refusal(slices.Index([]string{"invalid:", "missed:", "funds:", "busy:", "fatal:"}, c.next()))
