@@ -108,13 +108,16 @@ func (in *invocation) advise(overview *doctor.Overview, checks []doctor.Check) *
 	return a
 }
 
-// nextCommands is those that the remedies name, and then the guide.
+// nextCommands is those that the remedies name, for failures first, and then the guide.
 func (in *invocation) nextCommands(checks []doctor.Check) (next []nextCommand) {
 	commands, quoted := in.manifest(policy.Policy{}), regexp.MustCompile("`(sf [^`]+)`")
-	for _, c := range checks {
+	only := func(status doctor.Status) []doctor.Check {
+		return slices.DeleteFunc(slices.Clone(checks), func(c doctor.Check) bool { return c.Status != status })
+	}
+	for _, c := range slices.Concat(only(doctor.Fail), only(doctor.Warn)) {
 		for _, match := range quoted.FindAllStringSubmatch(c.Remedy, -1) {
 			entry := manifest.Find(commands, match[1])
-			if entry != nil && c.Status != doctor.Skipped && !slices.ContainsFunc(next, func(n nextCommand) bool { return n.Command == match[1] }) {
+			if entry != nil && !slices.ContainsFunc(next, func(n nextCommand) bool { return n.Command == match[1] }) {
 				next = append(next, nextCommand{match[1], c.ID + ": " + c.Detail, entry.SideEffectLevel != policy.None})
 			}
 		}

@@ -148,7 +148,7 @@ func worstCase(cost market.Cash) string {
 	if cost == 0 {
 		return ""
 	}
-	return " Worst case with real money: " + cost.Money() + "."
+	return " That could spend up to " + cost.Money() + " of real money."
 }
 
 // footer is a question, the outcome of a key, or the keys that apply.

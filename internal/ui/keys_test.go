@@ -60,7 +60,7 @@ func TestEndingAHaltShowsTheRealMoneyAtStake(t *testing.T) {
 	s := busyScene()
 	s.Risk = []engine.RiskView{{Halted: true}}
 	s.press("r")
-	if footer := s.footer(80); !strings.Contains(footer, "real money: "+s.Quotes[0].Settings.WorstCost().Money()) {
+	if footer := s.footer(80); !strings.Contains(footer, s.Quotes[0].Settings.WorstCost().Money()+" of real money") {
 		t.Error(footer)
 	}
 	if got := s.pressAll("y"); !slices.Equal(got, []Action{{Verb: Resume}}) {
