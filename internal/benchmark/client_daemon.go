@@ -54,7 +54,7 @@ func startDaemon(ctx context.Context, j *job) (answerer, func() error, error) {
 	if j.Cancels {
 		service = app.Quoting
 	}
-	if err := errors.Join(d.Step(d.populate), d.reconcile(ctx), d.Start(ctx, service)); err != nil {
+	if err := errors.Join(d.reconcile(ctx), d.Step(d.populate), d.Start(ctx, service)); err != nil {
 		return nil, nil, errors.Join(err, d.Close())
 	}
 	return d.answer, d.Close, nil
