@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"maps"
 	"time"
 
 	"github.com/HdrHistogram/hdrhistogram-go"
@@ -17,9 +18,7 @@ type page struct {
 
 func (p page) with(label, value string) page {
 	labels := prometheus.Labels{label: value}
-	for name, kept := range p.labels {
-		labels[name] = kept
-	}
+	maps.Copy(labels, p.labels)
 	return page{p.out, labels}
 }
 

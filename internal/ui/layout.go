@@ -61,7 +61,8 @@ func (s *scene) render(width, height int) string {
 	}
 	tables := slices.Concat([]panel{s.quoteTable(shown), s.intentTable()}, news, []panel{s.eventTable()})
 	lines = append(lines, stack(tables, width, height-1-len(lines))...)
-	lines = append(append(lines, make([]string, height)...)[:height-1], s.footer(width))
+	lines = append(lines, make([]string, height)...)[:height]
+	lines[height-1] = s.footer(width)
 	for i, line := range lines {
 		lines[i] = fit(line, width)
 	}
