@@ -73,6 +73,10 @@ func (r *rig) obey(c *command) error {
 	case "limit":
 		r.check(json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", c.next(), c.next()), &r.limits))
 		r.e.SetLimits(r.now, r.limits)
+	case "judging":
+		r.e.SetJudging(r.now, c.next() == "on")
+	case "answer":
+		r.answer(c.next())
 	case "halt":
 		r.e.Halt(r.now, "by hand")
 	case "resume":
@@ -134,7 +138,7 @@ func (r *rig) addIntent(c *command) error {
 	spec := intents.Spec{
 		Direction: direction, Quantity: quantity, Trigger: must(intents.ParseTrigger(c.next())), Slippage: intents.DefaultSlippage,
 		Rest: c.has("rest"), Hold: market.Duration(duration(cmp.Or(c.options["hold"], "0s"))),
-		OCO: r.ids[c.options["oco"]], After: r.ids[c.options["after"]],
+		OCO: r.ids[c.options["oco"]], After: r.ids[c.options["after"]], Soft: c.options["soft"],
 	}
 	if text := c.options["price"]; text != "" {
 		spec.Price = new(price(text))

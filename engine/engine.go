@@ -51,6 +51,7 @@ type Engine struct {
 	reachSet     market.Time
 
 	alerting alerting
+	judging  judging
 
 	firing      bool
 	quoting     bool

@@ -32,12 +32,13 @@ const (
 	Alerted         EventKind = "alert"
 	FeedDown        EventKind = "feed_down"
 	FeedUp          EventKind = "feed_up"
+	ThesisMoved     EventKind = "thesis_moved"
 )
 
 // EventKinds lists them all.
 var EventKinds = []EventKind{
 	BookUnusable, BookLive, FairLapsed, Filled, FillFailed, FillHanging, OrderUnknown, OrderRefused, PositionSettled, PositionDiffers,
-	AccountDown, AccountReady, Halted, Resumed, LossLimit, IntentEnded, IntentStuck, QuoteStopped, Alerted, FeedDown, FeedUp,
+	AccountDown, AccountReady, Halted, Resumed, LossLimit, IntentEnded, IntentStuck, QuoteStopped, Alerted, FeedDown, FeedUp, ThesisMoved,
 }
 
 // Troubling reports whether an event of this kind may need the operator to act.
@@ -71,6 +72,12 @@ type Event struct {
 // maxPendingEvents bounds the events waiting for TakeChanges. Later ones are
 // dropped; what they tell of is still in the records.
 const maxPendingEvents = 10_000
+
+// Announce adds an event from outside the core to its own.
+func (e *Engine) Announce(now market.Time, kind EventKind, text string) {
+	e.begin(now)
+	e.announce(Event{Kind: kind}, nil, "%s", text)
+}
 
 // announce completes an event. The market may be nil.
 func (e *Engine) announce(event Event, m *marketState, format string, args ...any) {

@@ -28,6 +28,11 @@ func (it *intent) fire(best market.Level) (waiting string) {
 	if (ok || tiedUp) && !it.Rest && r.Side.Better(best.Price, r.Price) {
 		return it.pastLimit(best, &r)
 	}
+	if it.Soft != "" && (ok || tiedUp) {
+		if waiting = it.awaitYes(); waiting != "" {
+			return waiting
+		}
+	}
 	if tiedUp {
 		s.makeWay()
 	}

@@ -66,6 +66,8 @@ const (
 	StepReversed StepKind = "reversed" // a fill that failed
 	StepMissed   StepKind = "missed"   // an order that got nothing
 	StepBlocked  StepKind = "blocked"  // an exit that was met and could not go
+	StepAsked    StepKind = "asked"    // whether its soft condition holds
+	StepAnswered StepKind = "answered"
 	StepEnded    StepKind = "ended"
 )
 
@@ -103,6 +105,7 @@ type intent struct {
 	tried    market.Level // the best level when it last fired, until that changes
 	retryAt  market.Time
 	warned   bool
+	verdict  *verdict // nil until it asks about a soft condition
 
 	parked, reading bool // in the stake's lists
 	unsaved

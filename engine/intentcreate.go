@@ -111,6 +111,9 @@ func (it *intent) relate(endedParent *Intent) (*Intent, error) {
 			return nil, invalid("intent %s has ended, so there is no quantity to share", it.OCO.Short())
 		case partner.Mode != it.Mode:
 			return nil, invalid("a paper intent and a live one cannot share a quantity")
+		case partner.Soft != "" || it.Soft != "":
+			// While it waited for a yes, its partner would stand aside for it.
+			return nil, invalid("an intent with a soft condition cannot share a quantity")
 		case partner.OCO != 0:
 			return nil, invalid("intent %s already shares its quantity with %s", it.OCO.Short(), partner.OCO.Short())
 		case partner.Quantity != it.Quantity:

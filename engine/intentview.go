@@ -34,6 +34,7 @@ type IntentView struct {
 	Rest    bool            `json:"rest"`
 	OCO     market.ID       `json:"oco,omitempty"`
 	After   market.ID       `json:"after,omitempty"`
+	Soft    string          `json:"soft,omitempty"`
 	Created market.Time     `json:"createdAt"`
 	Expires market.Time     `json:"expiresAt"`
 	// History is left out of lists.
@@ -84,7 +85,7 @@ func (e *Engine) viewOf(r *Intent) IntentView {
 		ID: r.ID, MarketRef: e.refTo(r.Place), Trade: TradeOf(r.Direction), Paper: r.Mode == Paper,
 		Status: r.End, Reason: r.Reason, Trigger: r.Trigger, Quantity: r.Quantity,
 		Filled: r.Filled, Average: average(r.Paid, r.Filled), Fees: r.Fees, Limit: r.Price,
-		Hold: r.Hold, Rest: r.Rest, OCO: r.OCO, After: r.After, Created: r.Created, Expires: r.Expires, History: r.History,
+		Hold: r.Hold, Rest: r.Rest, OCO: r.OCO, After: r.After, Soft: r.Soft, Created: r.Created, Expires: r.Expires, History: r.History,
 	}
 	if r.Mark != 0 {
 		v.Mark = new(r.Outcome().Price(r.Mark))

@@ -29,6 +29,8 @@ type Spec struct {
 	OCO market.ID `json:"oco,omitempty"`
 	// After is the intent whose fills this one is armed for.
 	After market.ID `json:"after,omitempty"`
+	// Soft is a condition in words, which must be confirmed as well when the trigger is met.
+	Soft string `json:"soft,omitempty"`
 }
 
 // Watched is the side of the book that the intent would trade with.

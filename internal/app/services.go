@@ -13,6 +13,7 @@ import (
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/fault"
 	"github.com/sf-engine/sf/internal/marketdata"
+	"github.com/sf-engine/sf/internal/smart"
 	"github.com/sf-engine/sf/market"
 )
 
@@ -35,6 +36,7 @@ type services struct {
 	idle       chan struct{}
 	ending     bool
 	leftBehind error
+	endModel   func() // nil until a model has been consulted
 }
 
 // IsOn reports whether a service is running.
@@ -82,7 +84,9 @@ func (a *App) Duties(service Service) (duties []Duty) {
 const readyWait = 5 * time.Second
 
 // Start turns a service on, and returns once it is at work.
-func (a *App) Start(ctx context.Context, service Service) error {
+func (a *App) Start(ctx context.Context, service Service) error { return a.start(ctx, service, nil) }
+
+func (a *App) start(ctx context.Context, service Service, model *smart.Client) error {
 	s := &a.services
 	s.switching.Lock()
 	defer s.switching.Unlock()
@@ -95,6 +99,9 @@ func (a *App) Start(ctx context.Context, service Service) error {
 	duties := a.Duties(service)
 	if err := a.equip(duties); err != nil {
 		return err
+	}
+	if model != nil {
+		a.consult(model)
 	}
 	a.set(service, true)
 	a.Within(ctx, readyWait, func(e *engine.Engine) bool {
@@ -164,7 +171,9 @@ func (a *App) Stop(ctx context.Context, stopping ...Service) error {
 	defer s.switching.Unlock()
 	wasOn := slices.ContainsFunc(stopping, a.IsOn)
 	for _, service := range stopping {
-		a.set(service, false)
+		if a.set(service, false); service == Intents {
+			a.dismissModel()
+		}
 	}
 	err := a.AwaitCancels(ctx, func(o *engine.OrderView) bool { return slices.Contains(stopping, serviceOf(o)) })
 	s.mu.Lock()

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -77,7 +78,10 @@ func (a *App) EditThesis(ctx context.Context, prefix string, edit func(market.Ti
 		if t, _, err = a.FindThesis(ctx, prefix); err != nil {
 			return err
 		}
-		if err := edit(a.Runner.Clock.Now(), t); err != nil {
+		err = edit(a.Runner.Clock.Now(), t)
+		if _, explained := errors.AsType[*fault.Error](err); explained {
+			return err
+		} else if err != nil {
 			return fault.New(fault.Usage, "%w", err).WithHint("Nothing was changed. See `sf thesis get %s`.", prefix)
 		}
 		return a.Store.SaveThesis(ctx, t)

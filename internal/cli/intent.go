@@ -85,6 +85,7 @@ func (in *invocation) intentCreateCommand(sell bool, short string, examples ...e
 			flags.Var(moments.optional(&expires), "expire", "end it at this time, or after this long")
 			flags.StringVar(&n.OCO, "oco", "", "share one quantity with the intent `ID`")
 			flags.StringVar(&n.After, "after", "", "arm it for what the intent `ID` has filled")
+			flags.Var(conditions.of((*condition)(&n.Soft)), "soft", "trade only if a model confirms this when the trigger is met; needs a runtime started with --smart")
 			yesFlag(flags, &yes)
 		},
 		run: func(ctx context.Context, args []string) (engine.IntentView, error) {
@@ -131,7 +132,9 @@ func describeIntentPlan(n *ops.NewIntent, plan *ops.IntentPlan) string {
 	if !n.Sell {
 		sentences = append(sentences, fmt.Sprintf("Worst case: it costs %s with fees.", plan.WorstCost.Money()))
 	}
-	if plan.FiresAtOnce {
+	if n.Soft != "" {
+		sentences = append(sentences, fmt.Sprintf("It trades only under `sf runtime start --smart`, when the model confirms %q.", n.Soft))
+	} else if plan.FiresAtOnce {
 		sentences = append(sentences, "Its condition is already true, so it will fire at once when it is armed.")
 	}
 	return text.Clean(strings.Join(sentences, " "))

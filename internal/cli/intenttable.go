@@ -38,6 +38,7 @@ func printIntent(w io.Writer, v engine.IntentView) {
 	row(true, "intent", "%s (%s)", v.ID, engine.ModeOf(v.Paper))
 	row(true, "trade", "%s in %s on %s", spellDeal(&v), v.Name, v.Venue)
 	row(true, "trigger", "%s", v.Trigger)
+	row(v.Soft != "", "soft condition", "%s", v.Soft)
 	row(v.Mark != nil, "best so far", "%sc", text.Or(v.Mark))
 	row(v.Level != nil, "fires at", "%sc", text.Or(v.Level))
 	row(v.Hold > 0, "hold", "%s", v.Hold)
@@ -75,8 +76,8 @@ func tellStep(v *engine.IntentView, step engine.Step) string {
 		return fmt.Sprintf("order %s got nothing: %s", step.Order.Short(), cmp.Or(step.Note, "the book had moved"))
 	case engine.StepBlocked:
 		return "triggered, and could not sell: " + step.Note
-	case engine.StepEnded:
-		return "ended: " + step.Note
+	case engine.StepEnded, engine.StepAsked, engine.StepAnswered:
+		return string(step.Kind) + ": " + step.Note
 	default:
 		return string(step.Kind) + " " + step.Note
 	}

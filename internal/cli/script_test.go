@@ -49,7 +49,7 @@ func scriptParams(t *testing.T, dir string) testscript.Params {
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"sim": startSim, "simpost": simPost, "simget": simGet, "eventually": eventually,
-			"grab": grab, "killdaemon": killDaemon, "exits": exits,
+			"grab": grab, "killdaemon": killDaemon, "exits": exits, "model": scriptModel,
 		},
 	}
 }

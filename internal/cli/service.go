@@ -47,6 +47,9 @@ func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Acc
 				flags.BoolVar(&start.background, "daemon", false, "run in the background, and return once ready")
 				flags.BoolVar(&start.demo, "demo", false, "trade on the built-in simulator, in a temporary home")
 				flags.Var(durations.of(&start.duration), "duration", "stop after this long")
+				if service == app.Intents {
+					flags.BoolVar(&start.smart, "smart", false, "have a model judge soft conditions, and evaluate theses that have news")
+				}
 				yesFlag(flags, &start.yes)
 				start.http.addTo(flags)
 				flags.StringVar(&start.metrics, "metrics", "", "serve Prometheus /metrics and /healthz on `ADDR`; a bare port is on loopback")

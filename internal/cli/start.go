@@ -31,9 +31,17 @@ const spawnedFlag = "spawned"
 type startOptions struct {
 	service                        app.Service
 	background, demo, yes, spawned bool
+	smart                          bool
 	http                           httpOptions
 	metrics                        string
 	duration                       market.Duration
+}
+
+func (o *startOptions) op() ops.Op[app.Service, status.Status] {
+	if o.smart {
+		return ops.StartSmart
+	}
+	return ops.Start
 }
 
 func (in *invocation) start(ctx context.Context, o *startOptions) (s status.Status, err error) {
@@ -63,7 +71,7 @@ func (in *invocation) start(ctx context.Context, o *startOptions) (s status.Stat
 		return in.serve(ctx, o, cfg, nil)
 	}
 	if _, running := daemon.Dial(ctx, cfg); running && o.duration == 0 && o.http.address == "" && o.metrics == "" {
-		return call(ctx, in, ops.Start, o.service)
+		return call(ctx, in, o.op(), o.service)
 	}
 	passphrase := config.PassphraseVariable + "=" + cfg.KeystorePassphrase.Reveal()
 	return daemon.Spawn(append(slices.Clone(in.args), "--"+spawnedFlag), []string{passphrase}, filepath.Join(cfg.Home, "crash.log"))
@@ -114,7 +122,7 @@ func (in *invocation) serve(ctx context.Context, o *startOptions, cfg *config.Co
 		}
 	}
 	if err == nil {
-		s, err = daemon.Call(ctx, d.Client, ops.Start, o.service)
+		s, err = daemon.Call(ctx, d.Client, o.op(), o.service)
 	}
 	if o.spawned {
 		daemon.Announce(s, err)

@@ -24,7 +24,7 @@ var readsTheses = readsHome.About(policy.Research)
 
 func (in *invocation) thesisCommands() []*cobra.Command {
 	theses := group("thesis", "Price markets from a claim and the assumptions behind it",
-		in.thesisImportCommand(), in.thesisSetCommand(), in.signalCommand("sf thesis"),
+		in.thesisImportCommand(), in.thesisCreateCommand(), in.thesisSetCommand(), in.signalCommand("sf thesis"),
 		define(in, command[[]ops.ThesisSummary]{
 			use: "list", short: "List theses", access: readsTheses,
 			examples: []example{{"sf thesis list", "See each thesis, its confidence and its conflicts"}},
@@ -41,7 +41,7 @@ func (in *invocation) thesisCommands() []*cobra.Command {
 		onThesis(in, "archive", "Withdraw a thesis's prices, and keep its record", movesOrders, "sf thesis accept ID", ops.ThesisArchive, printContext),
 		onThesis(in, "delete", "Withdraw a thesis's prices, and forget it", movesOrders, "sf thesis import FILE, if it was exported", ops.ThesisDelete,
 			func(w io.Writer, s ops.ThesisSummary) { fmt.Fprintf(w, "Deleted thesis %s.\n", s.ID) }))
-	return []*cobra.Command{theses, in.contextCommand(), in.whatIfCommand(), in.signalCommand("sf"), in.changesCommand()}
+	return []*cobra.Command{theses, in.contextCommand(), in.whatIfCommand(), in.signalCommand("sf"), in.evaluateCommand(), in.changesCommand()}
 }
 
 // onThesis declares a command that takes only a thesis's id.

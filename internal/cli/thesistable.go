@@ -51,6 +51,11 @@ func printContext(w io.Writer, c thesis.Context) {
 	if c.LastEvaluation != nil {
 		fmt.Fprintln(w, "\nLast evaluation:", text.Clean(c.LastEvaluation.Summary))
 	}
+	for _, e := range c.Edges {
+		if e.Gap != "" {
+			fmt.Fprintln(w, text.Clean("Type of edge in "+e.Name+": "+e.Gap))
+		}
+	}
 	for _, s := range c.Suggestions {
 		fmt.Fprintln(w, text.Clean(fmt.Sprintf("Suggested node: %s (%s). %s", s.Label, s.Probability, s.Description)))
 	}

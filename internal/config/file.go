@@ -38,6 +38,8 @@ type File struct {
 	TradingEnabled bool                   `json:"tradingEnabled"`
 	Risk           map[string]json.Number `json:"risk,omitempty"` // limits by name; never nil
 	Endpoints      Endpoints              `json:"endpoints,omitzero"`
+
+	Smart
 }
 
 // object is a JSON object whose members are kept as they were written.

@@ -12,7 +12,7 @@ import (
 // whatever moves money, and whatever stops trading. The rest can come by the hundred.
 var DefaultKinds = []engine.EventKind{
 	engine.Alerted, engine.Filled, engine.FillFailed, engine.FillHanging, engine.OrderUnknown, engine.PositionSettled, engine.PositionDiffers,
-	engine.Halted, engine.Resumed, engine.LossLimit, engine.QuoteStopped, engine.IntentStuck, engine.FeedDown, engine.FeedUp,
+	engine.Halted, engine.Resumed, engine.LossLimit, engine.QuoteStopped, engine.IntentStuck, engine.FeedDown, engine.FeedUp, engine.ThesisMoved,
 }
 
 // testKind is that of the message that Test sends. It is never stored.

@@ -23,13 +23,14 @@ type NewIntent struct {
 	Expires  market.Time     `json:"expiresAt"`
 	OCO      string          `json:"oco,omitempty"`
 	After    string          `json:"after,omitempty"`
+	Soft     string          `json:"soft,omitempty"`
 }
 
 // Spec is the intent in the core's terms, short of the intents that it names.
 func (n *NewIntent) Spec(d market.Direction) intents.Spec {
 	spec := intents.Spec{
 		Direction: d, Quantity: n.Size, Trigger: n.Trigger, Price: n.Price,
-		Slippage: intents.DefaultSlippage, Hold: n.Hold, Rest: n.Rest, Expires: n.Expires,
+		Slippage: intents.DefaultSlippage, Hold: n.Hold, Rest: n.Rest, Expires: n.Expires, Soft: n.Soft,
 	}
 	if n.Slippage != nil {
 		spec.Slippage = *n.Slippage

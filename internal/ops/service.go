@@ -39,11 +39,15 @@ var Start = define("service.start", Risks, func(ctx context.Context, a *app.App,
 		return status.Status{}, err
 	}
 	if !a.Streaming {
-		return status.Status{}, fault.New(fault.Failed, "the daemon has just stopped").WithHint("Run the command again.")
+		return status.Status{}, errDaemonStopped()
 	}
 	err := a.Start(ctx, service)
 	return a.Status(service), err
 })
+
+func errDaemonStopped() error {
+	return fault.New(fault.Failed, "the daemon has just stopped").WithHint("Run the command again.")
+}
 
 // Stop turns a service off, and verifies that it has left no order behind.
 var Stop = define("service.stop", Protects, func(ctx context.Context, a *app.App, service app.Service) (status.Status, error) {

@@ -113,7 +113,7 @@ func (e *FileEdge) anchor(m Found, p market.Rate) (Anchor, error) {
 func (f *File) unlinked() (*Thesis, error) {
 	t := &Thesis{ID: f.ID, Claim: cmp.Or(f.Claim, f.Tree.RootClaim), Standing: cmp.Or(f.Status, Active), Notes: f.Notes}
 	t.Tree.RootClaim, t.Signals = cmp.Or(f.Tree.RootClaim, f.Claim), nil
-	if err := cmp.Or(checkText(t.Claim), checkText(t.Tree.RootClaim)); err != nil {
+	if err := cmp.Or(CheckText(t.Claim), CheckText(t.Tree.RootClaim)); err != nil {
 		return nil, fmt.Errorf("thesis %w", err)
 	}
 	switch {
@@ -180,7 +180,7 @@ func (f *File) node(i int) (Node, error) {
 	case parent != "" && !has(all, parent):
 		return n, fmt.Errorf("id: %s has no parent %s", n.ID, parent)
 	}
-	if err := checkText(n.Label); err != nil {
+	if err := CheckText(n.Label); err != nil {
 		return n, fmt.Errorf("label %w", err)
 	}
 	err := cmp.Or(

@@ -170,7 +170,7 @@ func (t *Thesis) AddSignal(s Signal) error {
 	if !slices.Contains(SignalTypes, s.Type) {
 		return fmt.Errorf("the type %.20q is not one of %s", s.Type, strings.Join(SignalTypes, ", "))
 	}
-	if err := checkText(s.Text); err != nil {
+	if err := CheckText(s.Text); err != nil {
 		return fmt.Errorf("the signal's text %w", err)
 	}
 	t.Signals = newest(append(t.Signals, s))
@@ -184,7 +184,8 @@ func (t *Thesis) revise(now market.Time, updates []Update) {
 
 func newest[T any](list []T) []T { return list[max(len(list)-maxKept, 0):] }
 
-func checkText(text string) error {
+// CheckText's errors follow the name of the text: "is missing".
+func CheckText(text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":
 		return errors.New("is missing")
