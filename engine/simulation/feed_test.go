@@ -19,6 +19,8 @@ type feed struct {
 	// What has reached the engine.
 	seeded, lagging bool
 	status          market.Status
+	// outdated is set by a long hang, until a snapshot or a frame from after it arrives.
+	outdated bool
 	// frozenAt is when the book of a frozen feed ceased to be the venue's.
 	frozenAt market.Time
 }
@@ -110,8 +112,10 @@ func (m *listing) frame(ticks ...market.Tick) {
 	if len(ticks) == 0 {
 		return
 	}
+	sent := w.now
 	f.due = max(f.due+1, w.now.Add(w.delay(second)/2))
 	w.tell(f.due.Sub(w.now), func(e *engine.Engine, now market.Time) {
+		f.outdated = f.outdated && sent < w.awakeFrom && ticks[0].Kind != market.TickSnapshot
 		for i := range ticks {
 			ticks[i].Market = f.key
 			f.note(&ticks[i])

@@ -44,7 +44,7 @@ func (w *world) checkSend(o *order) {
 func (w *world) blind(o *order) string {
 	switch f := &o.m.feed; {
 	case o.source == engine.Manual && o.Sell:
-	case !f.seeded || f.lagging || f.status != market.Open:
+	case !f.seeded || f.outdated || f.lagging || f.status != market.Open:
 		return "placed on a book that is not live"
 	case f.frozenAt != 0 && w.now.Sub(max(f.frozenAt, w.awakeFrom)) > frozenLimit:
 		return "placed on a frozen book"

@@ -231,8 +231,8 @@ func (m *listing) hang() {
 		w.reach("hang")
 		w.awakeFrom = w.now.Add(pick(w, 2*second, 20*second, 70*second))
 		w.log("fault: the process hangs for %v", w.awakeFrom.Sub(w.now))
-		for _, outdated := range w.markets {
-			outdated.feed.seeded = outdated.feed.seeded && w.awakeFrom.Sub(w.now) < 10*second
+		for _, listed := range w.markets {
+			listed.feed.outdated = listed.feed.outdated || w.awakeFrom.Sub(w.now) > 10*second
 		}
 	}
 }
