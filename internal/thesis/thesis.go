@@ -184,7 +184,7 @@ func (t *Thesis) revise(now market.Time, updates []Update) {
 
 func newest[T any](list []T) []T { return list[max(len(list)-maxKept, 0):] }
 
-// CheckText's errors follow the name of the text: "is missing".
+// CheckText refuses text that is blank or too long. Its errors follow the text's name: "is missing".
 func CheckText(text string) error {
 	switch {
 	case strings.TrimSpace(text) == "":
