@@ -68,7 +68,7 @@ func (it *intent) judge(o *order) {
 		return // our own doing, or an order that was only ever prepared
 	}
 	it.retryAt = it.stake.e.now.Add(min(firstIntentRetry<<min(it.Fruitless, 16), maxIntentRetry))
-	if it.Sell && o.Refused && o.refusal == market.RefusedBusy {
+	if it.Sell && o.Refused && !o.Presumed && o.refusal == market.RefusedBusy {
 		return // an exit outlasts any pause of the venue, which says how long to wait each time
 	}
 	it.Fruitless++
