@@ -69,13 +69,22 @@ func (b *Book) change(side market.Side, p market.Price, size market.Size, relati
 // Replace makes the book equal to a snapshot, and so usable again. Levels may
 // come in any order. Only what differs is touched.
 func (b *Book) Replace(levels [2][]market.Level) error {
+	_, err := b.Match(levels)
+	return err
+}
+
+// Match is Replace, and also reports whether any level may have changed. After
+// a trade Polymarket repeats a book that its changes have already given.
+func (b *Book) Match(levels [2][]market.Level) (changed bool, err error) {
 	for side := range b.sides {
-		if err := b.sides[side].replace(levels[side]); err != nil {
-			return b.spoil(err)
+		differed, err := b.sides[side].replace(levels[side])
+		if err != nil {
+			return true, b.spoil(err)
 		}
+		changed = changed || differed
 	}
 	b.seed()
-	return nil
+	return changed, nil
 }
 
 // Equal reports whether the book holds exactly these levels, in any order.

@@ -111,15 +111,15 @@ type priceSet [market.Payout/64 + 1]uint64
 func (s *priceSet) has(p market.Price) bool { return s[uint(p)/64]>>(uint(p)%64)&1 != 0 }
 func (s *priceSet) add(p market.Price)      { s[uint(p)/64] |= 1 << (uint(p) % 64) }
 
-func (l *ladder) replace(levels []market.Level) error {
+func (l *ladder) replace(levels []market.Level) (changed bool, err error) {
 	var listed priceSet
 	count := 0
 	for _, level := range levels {
 		switch {
 		case !level.Price.Tradable():
-			return ErrPrice
+			return true, ErrPrice
 		case level.Size < 0 || level.Size > market.MaxSize:
-			return ErrSize
+			return true, ErrSize
 		case level.Size == 0:
 			continue
 		case !listed.has(level.Price):
@@ -128,12 +128,14 @@ func (l *ladder) replace(levels []market.Level) error {
 		}
 		if l.size(level.Price) != level.Size {
 			l.resize(level.Price, level.Size)
+			changed = true
 		}
 	}
 	if count != l.prices.Len() {
 		l.keepOnly(&listed)
+		changed = true
 	}
-	return nil
+	return changed, nil
 }
 
 func (l *ladder) keepOnly(listed *priceSet) {

@@ -89,10 +89,15 @@ func (e *Engine) applyNews(m *marketState, t *market.Tick) {
 	switch t.Kind {
 	case market.TickSnapshot:
 		m.heard = e.now
-		if err := m.book.Replace(t.Detail.Levels); err != nil {
+		changed, err := m.book.Match(t.Detail.Levels)
+		if err != nil {
 			e.resync(m, err.Error())
 		}
-		e.bookReplaced(m)
+		if changed || !m.live {
+			e.bookReplaced(m)
+		} else {
+			e.bookMoved(m)
+		}
 	case market.TickInvalid:
 		m.book.Invalidate(t.Detail.Reason)
 		e.bookMoved(m)

@@ -26,7 +26,9 @@ const (
 	replyLimit = 10 * time.Second
 	// maxIdle is well under the minute at which load balancers hang up.
 	maxIdle     = 20 * time.Second
-	sweepPeriod = 100 * time.Millisecond
+	sweepPeriod = time.Second
+	// queueCheck is how often waiting calls are looked at. An idle pool is spared it.
+	queueCheck = 100 * time.Millisecond
 )
 
 var (
@@ -140,6 +142,7 @@ func (p *Pool) Run(ctx context.Context) {
 		}
 		select {
 		case <-p.due:
+		case <-p.nextQueueCheck():
 		case <-sweeps.C:
 			p.sweep()
 		case <-ctx.Done():
@@ -149,6 +152,15 @@ func (p *Pool) Run(ctx context.Context) {
 	p.stopped = true
 	p.mu.Unlock()
 	p.dropLate()
+}
+
+func (p *Pool) nextQueueCheck() <-chan time.Time {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.contested(Upkeep) {
+		return nil
+	}
+	return time.After(queueCheck)
 }
 
 func (p *Pool) dropLate() {

@@ -165,7 +165,7 @@ func TestLateRequestsAreDropped(t *testing.T) {
 	withVenue(t, func(_ *testing.T, v *venue) {
 		v.send(Orders, "a", "b", "c", "d", "e", "queued")
 		claimed := v.Submit(Cancels, v.call("claimed"))
-		pass(maxWait + 2*sweepPeriod)
+		pass(maxWait + 2*queueCheck)
 		claimed.Flush()
 		v.answer("a", emptyReply)
 		v.ended("queued", "not sent")
@@ -220,7 +220,7 @@ func TestALostConnectionTellsWrittenFromUnwritten(t *testing.T) {
 
 func TestIdleConnectionsAreExercisedAndReplaced(t *testing.T) {
 	withVenue(t, func(t *testing.T, v *venue) {
-		pass(maxIdle + time.Second)
+		pass(maxIdle + connections*sweepPeriod)
 		v.saw(strings.Join(slices.Repeat([]string{"probe"}, connections), " "))
 		if v.hangUp(); v.Idle() != connections {
 			t.Fatalf("%d connections are ready after the venue closed them all", v.Idle())
