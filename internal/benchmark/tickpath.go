@@ -13,7 +13,8 @@ import (
 // included. Every market has a fair price and fees, so its edge and liquidity are
 // kept current, and has intents armed.
 type tickPath struct {
-	*feeds.Intake
+	feeds.Intake
+	unused  feeds.Intake
 	decoder feeds.Decoder
 	runner  *runner.Runner
 	first   *byte // of the traffic
@@ -25,6 +26,7 @@ func newTickPath(w *workload, intents int) (*tickPath, error) {
 		return nil, err
 	}
 	p := &tickPath{decoder: decoder, first: &w.batches[0].data[0], runner: runner.New(engine.New(engine.Config{}), feeds.NewClock())}
+	p.unused = *feeds.NewIntake(feeds.Config{Sink: p.runner.OnTicks, Clock: p.runner.Clock}, decoder)
 	p.runner.Do(func(now market.Time, e *engine.Engine) {
 		for i := 0; i < len(w.markets) && err == nil; i++ {
 			key := e.AddMarket(now, w.markets[i])
@@ -40,7 +42,7 @@ func newTickPath(w *workload, intents int) (*tickPath, error) {
 
 func (p *tickPath) receive(b *batch) {
 	if &b.data[0] == p.first { // the venue's times go back as the traffic loops, which would read as lag
-		p.Intake = feeds.NewIntake(feeds.Config{Sink: p.runner.OnTicks, Clock: p.runner.Clock}, p.decoder)
+		p.Intake = p.unused
 	}
 	if p.OnRead(); b.name == untimed {
 		p.tend()
