@@ -163,6 +163,9 @@ func (it *intent) checkEntry() error {
 	if !ok {
 		return nil // it is checked when it fires
 	}
+	if it.Mode == Live && s.account.Read == 0 {
+		return refuse(RuleNotReady, "the %s account has not been read yet", it.Venue)
+	}
 	r := it.order(limit, it.Quantity)
 	if err := s.checkTerms(&r); err != nil {
 		return invalid("%s", err)

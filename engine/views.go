@@ -106,9 +106,15 @@ func (p *pair) appendEdge(views []EdgeView, tracked *edge.Gap) []EdgeView {
 	return append(views, EdgeView{MarketRef: RefTo(p.legs[0].terms), Edge: gap, Pair: other})
 }
 
-// Edges lists every edge, of fair prices and of pairs, best net edge first.
-// Those whose fees are unknown come last.
-func (e *Engine) Edges() []EdgeView { return e.EdgesFor(e.config.EdgeSize) }
+// Edges lists every edge, of fair prices and of pairs, ranked.
+func (e *Engine) Edges() []EdgeView {
+	views := []EdgeView{}
+	for _, m := range e.markets {
+		views = append(views, e.EdgesFor(m.key, e.config.EdgeSize)...)
+	}
+	RankEdges(views)
+	return views
+}
 
 // trackerFor is the market's own tracker, or for another size a passing one.
 func (e *Engine) trackerFor(m *marketState, size market.Size) *edge.Tracker {
@@ -122,24 +128,27 @@ func (e *Engine) trackerFor(m *marketState, size market.Size) *edge.Tracker {
 	return t
 }
 
-// EdgesFor is Edges for trades of any size.
-func (e *Engine) EdgesFor(size market.Size) []EdgeView {
-	views := []EdgeView{}
-	for _, m := range e.markets {
-		if m.fairPrice() == nil {
-			continue
-		}
+// EdgesFor is one market's part of Edges, for trades of any size: its edge against
+// its fair price, and that of a pair in which it comes first.
+func (e *Engine) EdgesFor(key market.Key, size market.Size) (views []EdgeView) {
+	m := e.markets[key]
+	if m.fairPrice() != nil {
 		if current, ok := e.trackerFor(m, size).Edge(); ok {
 			views = append(views, EdgeView{MarketRef: RefTo(m.terms), Edge: current})
 		}
 	}
-	for _, p := range e.pairs {
+	if p := m.pair; p != nil && p.legs[0] == m {
 		tracked := p.gap
 		if size != e.config.EdgeSize {
-			tracked = edge.NewGap(e.trackerFor(p.legs[0], size), e.trackerFor(p.legs[1], size), p.Inverse)
+			tracked = edge.NewGap(e.trackerFor(m, size), e.trackerFor(p.legs[1], size), p.Inverse)
 		}
 		views = p.appendEdge(views, tracked)
 	}
+	return views
+}
+
+// RankEdges puts the best net edge first, and those whose fees are unknown last.
+func RankEdges(views []EdgeView) {
 	rank := func(v EdgeView) market.Cents {
 		if v.Net == nil {
 			return v.Executable - 4*market.Payout.Cents()
@@ -147,7 +156,6 @@ func (e *Engine) EdgesFor(size market.Size) []EdgeView {
 		return *v.Net
 	}
 	slices.SortStableFunc(views, func(a, b EdgeView) int { return cmp.Compare(rank(b), rank(a)) })
-	return views
 }
 
 // BookCounts is how many streamed books are in each book.State.

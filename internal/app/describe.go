@@ -22,6 +22,20 @@ func Describe[Item, View any](a *App, items []Item, describe func(*engine.Engine
 	return views
 }
 
+// Edges ranks every edge for trades of a size.
+func (a *App) Edges(size market.Size) []engine.EdgeView {
+	keys := View(a, func(e *engine.Engine) (keys []market.Key) {
+		for key := range e.Markets {
+			keys = append(keys, key)
+		}
+		return keys
+	})
+	byMarket := Describe(a, keys, func(e *engine.Engine, key *market.Key) []engine.EdgeView { return e.EdgesFor(*key, size) })
+	views := append([]engine.EdgeView{}, slices.Concat(byMarket...)...)
+	engine.RankEdges(views)
+	return views
+}
+
 // HeldIntents describes the intents that the engine holds, oldest first: the newest
 // limit of them, or with zero all.
 func (a *App) HeldIntents(limit int) []engine.IntentView {

@@ -6,6 +6,7 @@ import (
 	"runtime/metrics"
 	"slices"
 
+	"github.com/sf-engine/sf/edge"
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/internal/status"
@@ -66,8 +67,8 @@ func (a *App) Screen() status.Screen {
 			key, _ := e.Key(id)
 			screen.Books = append(screen.Books, e.BookView(key, status.ScreenDepth))
 		}
-		screen.Edges = e.Edges()
 	})
+	screen.Edges = a.Edges(edge.DefaultSize)
 	screen.Edges = screen.Edges[:min(len(screen.Edges), status.ScreenRows)]
 	return screen
 }

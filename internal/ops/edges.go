@@ -51,8 +51,8 @@ var Edges = define("edges", Reads, func(ctx context.Context, a *app.App, q EdgeQ
 	if !q.Again || !a.Streaming {
 		failure = a.NeedBooks(ctx, ids...)
 	}
+	list.Edges = a.Edges(cmp.Or(q.Size, edge.DefaultSize))
 	a.Runner.Read(func(e *engine.Engine) {
-		list.Edges = e.EdgesFor(cmp.Or(q.Size, edge.DefaultSize))
 		for _, id := range ids {
 			key, _ := e.Key(id)
 			if state, reason := e.Book(key).State(); state != book.Live {
