@@ -38,7 +38,7 @@ var Playbooks = []Playbook{
 		},
 	},
 	{
-		Name: "update-thesis", Goal: "Weigh evidence, and reprice a thesis's markets", cues: []string{"thesis theses assumption", "thesis theses assumption"},
+		Name: "update-thesis", Goal: "Weigh evidence, and reprice a thesis's markets", cues: []string{"thesi assumption", "thesi assumption"},
 		Steps: []Step{
 			step("sf thesis list --json", "Find the thesis; `sf thesis import` adds one"),
 			step("sf context ID --json", "Read its tree, signals, edges and track record"),
