@@ -99,8 +99,8 @@ func (r *rig) stopQuoting() {
 	r.daemon = 0
 }
 
-// awaitResting returns the orders that rest at the venues, once there are so many.
-func (r *rig) awaitResting(n int) []sim.Order {
+// awaitResting returns once so many orders rest at the venues.
+func (r *rig) awaitResting(n int) {
 	r.t.Helper()
-	return await(r, "orders to rest", func() []sim.Order { return r.sim.Account().Resting() }, func(orders []sim.Order) bool { return len(orders) == n })
+	await(r, "orders to rest", func() []sim.Order { return r.sim.Account().Resting() }, func(orders []sim.Order) bool { return len(orders) == n })
 }

@@ -51,7 +51,7 @@ func (r *rig) socket() string {
 }
 
 func TestDamagedStoreIsRefusedAndLeftAlone(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	const page = 4096
 	r := newRig(t, sim.Kalshi)
 	r.sf("buy", r.market.Name, "10", "--market")
@@ -127,7 +127,7 @@ func TestTwentyCommandsAtOnceShareOneLimit(t *testing.T) {
 	t.Parallel()
 	for _, venue := range venues {
 		for _, daemon := range []bool{false, true} {
-			parallel(t, fmt.Sprint(venue, "/daemon=", daemon), venue == sim.Kalshi, func(t *testing.T) {
+			parallel(t, fmt.Sprint(venue, "/daemon=", daemon), false, func(t *testing.T) {
 				r := newRig(t, venue)
 				r.sf("risk", "set", "maxMarketUsd", "32") // ten orders of $3, with or without fees
 				if daemon {

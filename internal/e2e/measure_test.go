@@ -39,7 +39,6 @@ func (r *rig) measure(args ...string) (c cost) {
 			c.megabytes = kilobytes >> 10
 		}
 	}
-	<-ended
 	state := command.ProcessState
 	c.attempt, c.wall, c.cpu = attempt{state.ExitCode(), output.String()}, time.Since(began), state.UserTime()+state.SystemTime()
 	return c

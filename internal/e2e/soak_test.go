@@ -35,8 +35,9 @@ func typical(samples []usage) usage {
 }
 
 // The core remembers ended orders and fills for 15 minutes, so the heap may grow for
-// that long. It is judged from the sixteenth twentieth of the run on, and only a long
-// run can show a slow leak.
+// that long. One collection can also catch a few megabytes in passing. So the last three
+// minutes are held to the three before, over which a core that forgot nothing would
+// grow by 15%. Only the long run can show that.
 func TestSoakEndsFlat(t *testing.T) {
 	slow(t)
 	if _, err := os.Stat("/proc/self/fd"); err != nil {
@@ -60,7 +61,7 @@ func TestSoakEndsFlat(t *testing.T) {
 		history = append(history, typical(samples))
 		t.Logf("part %d: %+v", part+1, history[part])
 	}
-	early, full, last := typical(slices.Clone(history[1:6])), history[15], history[parts-1]
+	early, full, last := typical(history[1:6]), typical(history[14:17]), typical(history[17:])
 	if spare := scale(30, 8); last.Goroutines > early.Goroutines+spare || last.descriptors > early.descriptors+spare {
 		t.Errorf("the daemon began with %+v, and ended with %+v", early, last)
 	}
