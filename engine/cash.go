@@ -57,7 +57,7 @@ func (a *account) shard(index int) *shard {
 }
 
 // mergeBalances takes a statement's figures. Where one is above our own, the excess
-// is in doubt as far as purchases that it may lack would explain it.
+// is in doubt as far as outlays that it may lack would explain it.
 func (a *account) mergeBalances(st *market.Statement) {
 	ours := map[*shard]market.Cash{}
 	for _, s := range a.shards {
@@ -69,12 +69,22 @@ func (a *account) mergeBalances(st *market.Statement) {
 	for _, s := range a.shards {
 		var lately market.Cash
 		for _, f := range a.fillLog {
-			if f.stake.m.terms.Shard == s.index && !f.Sell && (f.Time >= seen || !f.Status.Final()) {
-				lately += f.Value + f.Fee
+			if f.stake.m.terms.Shard == s.index {
+				lately += f.outlayAfter(seen)
 			}
 		}
 		s.doubt = min(max(s.cash-ours[s], 0), lately)
 	}
+}
+
+// outlayAfter is the most that a fill can have taken from the venue's balance after
+// t. Cash moves at any time from the match until the trade is final, and a sale that
+// fails gives back what it brought.
+func (f *fill) outlayAfter(t market.Time) market.Cash {
+	if f.Status.Final() && max(f.Time, f.Concluded) < t || f.Sell && f.Status != market.Failed {
+		return 0
+	}
+	return f.Value + f.Fee
 }
 
 // moveCash adds a fill's effect on cash, or takes it back.

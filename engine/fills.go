@@ -17,6 +17,8 @@ type Fill struct {
 	Owner   market.ID    `json:"owner,omitempty"`
 	// Basis is the cost of what a sale gave up, kept in case the sale fails.
 	Basis market.Cash `json:"basis,omitempty"`
+	// Concluded is when we heard that it was final, which can be long after the match.
+	Concluded market.Time `json:"concludedAt,omitempty"`
 }
 
 type fill struct {
@@ -167,7 +169,9 @@ func (f *fill) advance(status market.FillStatus) {
 	} else {
 		f.countUndelivered(-1)
 	}
-	f.Status = status
+	if f.Status = status; status.Final() {
+		f.Concluded = s.e.now
+	}
 	s.e.touch(f)
 	if status == market.Failed {
 		f.reverse()
