@@ -16,6 +16,7 @@ type difference struct {
 	venue   market.Holding
 	ours    [2]market.Size
 	since   market.Time // zero if they agree
+	emptied market.Time // when it had first lasted with the venue showing nothing
 	lasting bool
 }
 
@@ -42,23 +43,33 @@ func (s *stake) compare(venue market.Holding, asOf market.Time) {
 	filledLately := slices.ContainsFunc(s.account.fillLog, func(f *fill) bool { return f.stake == s && asOf.Sub(f.Time) < lastingDifference })
 	// Later, a difference may be a fill on its way to us, or a settlement, and must last.
 	firstLook := !s.account.synced && (s.Flat() || venue.Held != [2]market.Size{})
+	lasted := d.since != 0 && d.ours == s.Held && asOf.Sub(d.since) >= lastingDifference
+	empty := venue.Held == [2]market.Size{}
+	if lasted && empty && d.emptied == 0 {
+		d.emptied = s.e.now
+	}
 	switch {
-	case s.e.over(s.m.terms) && venue.Held == [2]market.Size{}:
+	case s.e.over(s.m.terms) && empty:
 		// The venue has paid it out; the result is on its way.
 		*d = difference{}
 		s.e.askFeed(Refresh, s.m)
-	case follows && !filledLately && (firstLook || d.since != 0 && d.ours == s.Held && asOf.Sub(d.since) >= lastingDifference):
+	case lasted && empty && !d.lasting && s.m.fetched < d.emptied && asOf.Sub(d.emptied) < lastingDifference:
+		// The earlier readings may only have been behind, and this one show a payout.
+		// Newer terms will tell, if they come in time.
+		s.e.askFeed(Refresh, s.m)
+		s.account.inquireBy(s.e.now.Add(inquiryGap))
+	case follows && !filledLately && (firstLook || lasted):
 		s.adopt(venue)
 	case d.since == 0 || d.ours != s.Held:
 		// A ledger that has moved since is compared afresh: the venue may only be behind.
 		*d = difference{venue: venue, ours: s.Held, since: s.e.now, lasting: d.lasting}
-		if venue.Held == [2]market.Size{} {
+		if empty {
 			s.e.askFeed(Refresh, s.m) // it may have settled unheard
 		}
 		s.account.inquireBy(s.e.now.Add(missGap))
 	case d.lasting:
 		d.venue = venue
-	case asOf.Sub(d.since) < lastingDifference:
+	case !lasted:
 		s.account.inquireBy(s.e.now.Add(missGap))
 	default:
 		d.venue, d.lasting = venue, true
