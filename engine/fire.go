@@ -162,25 +162,29 @@ func (it *intent) nothingToSend(r *market.Request) string {
 	return it.Reason
 }
 
-// pastLimit waits for the price to come back. If only an order of our own is in the
-// way, an exit takes that out.
+// pastLimit waits for the price to come back. An exit takes out orders of our own that
+// are in the way, but only if it could then go: their intents would put them back, and
+// the two would take turns for ever.
 func (it *intent) pastLimit(best market.Level, r *market.Request) string {
 	s := it.stake
 	it.index().AwaitBetter(&it.entry, r.Price)
 	if it.Hold > 0 && !it.IsStop() {
 		s.read(it) // the condition may end without the price coming nearer
 	}
-	whole := *r
-	whole.Price, _ = it.Limit(s.m.terms.Grid, it.setting())
-	own := s.crossedBy(&whole, (*order).standing)
+	limit, _ := it.Limit(s.m.terms.Grid, it.setting())
+	atBest := it.order(best.Price, r.Size)
 	switch {
-	case own == nil || whole.Side.Better(best.Price, whole.Price):
+	case s.crossedBy(&atBest, (*order).standing) == nil || it.Side.Better(best.Price, limit):
 		return it.stuck("the best price is past its limit")
-	case it.Sell && own.Source != Elsewhere:
-		own.cancel(urgentCancels, "it was in the way of an exit")
-		return "an order of ours is being taken out of its way"
+	case !it.Sell || s.crossedBy(&atBest, func(o *order) bool { return o.Source == Elsewhere && o.standing() }) != nil:
+		return it.stuck("it would trade with an order of our own")
+	case it.Soft != "":
+		if waiting := it.awaitYes(); waiting != "" {
+			return waiting
+		}
 	}
-	return it.stuck("it would trade with an order of our own")
+	s.clearWay(&atBest)
+	return "an order of ours is being taken out of its way"
 }
 
 func (it *intent) refused(refused *RefusedError, r *market.Request) string {

@@ -22,6 +22,7 @@ func (it *intent) tend() {
 		it.retire()
 		return
 	}
+	it.withdrawExcess()
 	if !it.arm() {
 		it.standDown()
 		return
@@ -83,6 +84,17 @@ func (it *intent) unsent() market.Size {
 		size -= o.atRisk()
 	}
 	return size
+}
+
+// withdrawExcess cancels what is out once that is more than the intent may trade, as
+// when a fill of the one before it fails. What is still allowed is then sent afresh.
+func (it *intent) withdrawExcess() {
+	if it.unsent() >= -dust {
+		return
+	}
+	for _, o := range it.orders {
+		o.cancel(urgentCancels, "it is for more than its intent may now trade")
+	}
 }
 
 // mayGrow reports whether the intent before it may yet give it more to trade.

@@ -46,6 +46,9 @@ func (it *intent) orderChanged(o *order) {
 		// One that had been given up may have come back, so its intent must too.
 		it.orders, e.intents[it.ID] = append(it.orders, o), it
 	}
+	if o.yielding && o.Booked() {
+		o.yielding, it.retryAt = false, max(it.retryAt, e.now.Add(yieldTime))
+	}
 	if !o.judged && (o.Final() || o.Refused) {
 		o.judged = true
 		it.judge(o)

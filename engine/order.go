@@ -152,6 +152,7 @@ type order struct {
 	cancelSent  market.Time
 	cancelAfter market.Time
 	cancelTries int
+	yielding    bool // to an exit, which must be given time to go
 
 	misses   int // statements in a row, far enough apart, with no trace of it
 	missedAt market.Time

@@ -7,7 +7,7 @@ import (
 	"github.com/sf-engine/sf/market"
 )
 
-// yieldTime is how long a quote stays away once its orders are gone, however long
+// yieldTime is how long a quote or an intent stays away once its orders are gone, however long
 // that took, so that the order for which it made way can be signed and sent.
 const yieldTime = time.Second
 
@@ -23,6 +23,14 @@ func (s *stake) makeWay() {
 		s.e.wake(&q.task)
 	}
 	q.asideUntil = market.Never
+}
+
+// clearWay cancels every standing order with which an exit would trade.
+func (s *stake) clearWay(exit *market.Request) {
+	for o := s.crossedBy(exit, (*order).standing); o != nil; o = s.crossedBy(exit, (*order).standing) {
+		o.yielding = true
+		o.cancel(urgentCancels, "it was in the way of an exit")
+	}
 }
 
 func (q *quote) standsAside() bool {
