@@ -126,6 +126,23 @@ func (g *Guess) ID(start Spot, usual uint8) ([]byte, Spot) {
 	return g.text[start:end], end
 }
 
+// Serial is ID for a string that usually has about 77 digits, which take far less checking.
+func (g *Guess) Serial(start Spot) ([]byte, Spot) {
+	const (
+		usual = 77
+		head  = 9 * word
+		digit = each * 0x30 // a quote, a backslash and a control character each lack one of these bits
+	)
+	text := (*[head]byte)(g.text[start:])
+	common := wordOf(text[:]) & wordOf(text[word:]) & wordOf(text[2*word:]) & wordOf(text[3*word:]) & wordOf(text[4*word:]) &
+		wordOf(text[5*word:]) & wordOf(text[6*word:]) & wordOf(text[7*word:]) & wordOf(text[8*word:])
+	end := start + usual
+	if common&g.word(end-word)&digit != digit || g.text[end] != '"' {
+		end = g.plainEnd(start + head*Spot(bit(common&digit == digit)))
+	}
+	return g.text[start:end], end
+}
+
 func wordOf(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }
 
 const (

@@ -7,10 +7,8 @@ import (
 )
 
 // A loop over digits mispredicts its end for nearly every size, and that costs
-// more than the rest of the number. So these read all of a word's digits at once.
-// Digits beyond what they take are left in the way of the next literal.
-
-var powersOfTen = [word + 1]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+// more than the rest of the number. So most of these read all of a word's digits
+// at once. Digits beyond what they take are left in the way of the next literal.
 
 // digits turns a word into the values of its digits, and counts those that lead it.
 func (g *Guess) digits(at Spot) (values uint64, n Spot) {
@@ -36,30 +34,16 @@ func millionths(values uint64, n Spot) Decimal {
 	return Decimal(join(values & (1<<(8*n&63) - 1) << (8 * (word - maxPlaces))))
 }
 
-// Int reads a whole number of up to 16 digits.
-func (g *Guess) Int(at Spot) (int64, Spot) {
-	values, n := g.digits(at)
-	if n == word {
-		rest, more := g.digits(at + word)
-		return join(values)*powersOfTen[more] + whole(rest, more), at + word + more
+// Int reads a whole number of up to 16 digits. It is for counters, whose length
+// seldom changes, so its loop is predicted and what follows need not wait for it.
+func (g *Guess) Int(start Spot) (n int64, end Spot) {
+	for end = start; g.text[end]-'0' <= 9; end++ {
+		n = 10*n + int64(g.text[end]-'0')
 	}
-	if n == 0 {
+	if end-start-1 >= 2*word {
 		g.wrong = true
 	}
-	return whole(values, n), at + n
-}
-
-// PastInt is Int for a number that is not wanted.
-func (g *Guess) PastInt(at Spot) Spot {
-	_, n := g.digits(at)
-	if n == word {
-		_, more := g.digits(at + word)
-		return at + word + more
-	}
-	if n == 0 {
-		g.wrong = true
-	}
-	return at + n
+	return n, end
 }
 
 // Fixed reads a number of exactly n digits, up to eight. With a constant n, what
@@ -79,11 +63,26 @@ func (g *Guess) Millis(at Spot) (int64, Spot) {
 	if nonDigits(high)|nonDigits(low) != 0 {
 		g.wrong = true
 	}
-	return join(high)*powersOfTen[rest] + join(low), at + word + rest
+	return join(high)*1e5 + join(low), at + word + rest
 }
 
 // Price reads a decimal such as 0.42, of up to four places, or a single digit.
+// A market's prices mostly have one length, so here a branch beats counting digits.
 func (g *Guess) Price(at Spot) (Decimal, Spot) {
+	const (
+		zeros = '0' | '.'<<8 | '0'<<16 | '0'<<24 | '0'<<32 | '0'<<40
+		quote = '"' ^ '0'
+	)
+	w := g.word(at) ^ zeros
+	// This is zero in a byte that is a digit, and in the first two if they are "0.".
+	odd := (w+0x06_0606_0000|w)&0xf0_f0f0_0000 | w&0xffff
+	cents := Decimal(uint8(w>>16))*1e5 + Decimal(uint8(w>>24))*1e4
+	switch {
+	case uint32(odd) == 0 && uint8(w>>32) == quote:
+		return cents, at + 4
+	case odd == 0 && uint8(w>>40) == quote:
+		return cents + Decimal(uint8(w>>32))*1e3, at + 5
+	}
 	if !g.Has(at, "0.") {
 		units := g.text[at] - '0'
 		if units > 9 {

@@ -41,3 +41,33 @@ func TestAnIDEndsAtAnyQuoteOrBackslash(t *testing.T) {
 		}
 	}
 }
+
+func TestASerialEndsAtAnyQuoteBackslashOrControl(t *testing.T) {
+	g := new(Guess)
+	for length := range 90 {
+		for _, stop := range []string{`"`, `\`, "\x1f"} {
+			for more := range 90 {
+				text := strings.Repeat("7", length) + stop + strings.Repeat("7", more) + `"`
+				if id, _ := g.Serial(g.Reset([]byte(text))); len(id) != length {
+					t.Fatalf("read %d bytes of %q", len(id), text)
+				}
+			}
+		}
+	}
+}
+
+func TestAPriceWithAnyOddByteIsNotMisread(t *testing.T) {
+	g := new(Guess)
+	for _, usual := range []string{"0.42", "0.425"} {
+		for place := range len(usual) {
+			for b := range 256 {
+				text := []byte(usual + `"`)
+				text[place] = byte(b)
+				got, at := g.Price(g.Reset(text))
+				if want := ParseDecimal(text[:len(usual)]); g.Right(g.Past(at, `"`)) && got != want {
+					t.Fatalf("%q read as %d, want %d", text, got, want)
+				}
+			}
+		}
+	}
+}

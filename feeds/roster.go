@@ -52,6 +52,15 @@ type Roster struct {
 // Begin forgets the previous frame.
 func (r *Roster) Begin() { r.Ticks, r.Stamp, r.used = r.Ticks[:0], 0, 0 }
 
+// Change adds a tick about one level. It is filled in where it lies, since copying
+// a struct that has just been written field by field stalls the processor.
+func (r *Roster) Change(s *Stream, kind market.TickKind, side market.Side, p market.Price, size market.Size) *market.Tick {
+	r.Ticks = append(r.Ticks, market.Tick{})
+	t := &r.Ticks[len(r.Ticks)-1]
+	t.Kind, t.Market, t.Side, t.Price, t.Size = kind, s.Key, side, p, size
+	return t
+}
+
 // Streams lists the watched markets.
 func (r *Roster) Streams() []*Stream { return r.streams }
 

@@ -120,9 +120,7 @@ func (d *Decoder) delta(f *frame, sub *subscription) {
 		if !sub.yesPriced {
 			price = f.outcome.Price(price)
 		}
-		d.roster.Ticks = append(d.roster.Ticks, market.Tick{
-			Kind: market.TickDelta, Market: b.Key, Side: f.outcome.BuySide(), Price: price, Size: change,
-		})
+		d.roster.Change(&b.Stream, market.TickDelta, f.outcome.BuySide(), price, change)
 	}
 }
 

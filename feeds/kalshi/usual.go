@@ -20,11 +20,7 @@ func (f *frame) guessDelta(g *feeds.Guess, data []byte) bool {
 		return false
 	}
 	f.kind, f.stamp = deltaKind, 0
-	if at = g.Past(at, `ok_delta","sid":`); g.Has(at+1, `,`) {
-		f.sid, at = g.Fixed(at, 1)
-	} else {
-		f.sid, at = g.Int(at)
-	}
+	f.sid, at = g.Int(g.Past(at, `ok_delta","sid":`))
 	f.seq, at = g.Int(g.Past(at, `,"seq":`))
 	if g.Has(at, `,"sendin`) {
 		_, at = g.Millis(g.Past(g.Past(at, `,"sending_ts_ms"`), `:`))
@@ -32,7 +28,7 @@ func (f *frame) guessDelta(g *feeds.Guess, data []byte) bool {
 	f.ticker, at = g.Text(g.Past(g.Past(at, `,"msg":{"`), `market_ticker":"`))
 	f.marketID, at = g.ID(g.Past(at, `","market_id":"`), uuidLength)
 	if at = g.Past(at, `"`); g.Has(at, `,"clock"`) {
-		at = g.PastInt(g.Past(at, `,"clock":`))
+		_, at = g.Int(g.Past(at, `,"clock":`))
 	}
 	price, at := g.Fixed(g.Past(g.Past(at, `,"price_dollars"`), `:"0.`), pricePlaces)
 	f.price = feeds.Decimal(market.Price(price).Cents())

@@ -70,12 +70,11 @@ func (d *Decoder) priceChange(m *message) {
 			continue
 		}
 		// Either token can come first, so turning to YES terms has no branch.
-		var best [2]market.Price
 		buys := t.outcome.BuySide() & 1
-		best[buys], best[buys^1] = bid, ask
 		side, price := e.side^buys, t.outcome.Price(price)
 		if !repeats(d.roster.Ticks[first:], t.Key, side, price, size) {
-			d.roster.Ticks = append(d.roster.Ticks, market.Tick{Kind: market.TickLevel, Market: t.Key, Side: side, Price: price, Size: size, Best: best})
+			tick := d.roster.Change(&t.Stream, market.TickLevel, side, price, size)
+			tick.Best[buys], tick.Best[buys^1] = bid, ask
 		}
 		if len(rest) > 1 && rest[1].mirrors(e) && string(rest[1].asset) == t.Tokens[buys^1] {
 			rest = rest[1:]

@@ -13,7 +13,8 @@ import (
 )
 
 // usualChange is spelled as on the wire.
-var usualChange = strings.ReplaceAll(changeOf(yesEntry, noEntry, entryOf(strings.Repeat("7", 78), "BUY", "0.001", "21006065.5", "0", "1")), ",", ", ")
+var usualChange = strings.ReplaceAll(changeOf(yesEntry, noEntry, entryOf(strings.Repeat("7", 78), "BUY", "0.001", "21006065.5", "0", "1"),
+	entryOf(strings.Repeat("7", 77), "SELL", "0.999", "3", "0.5", "0.9995")), ",", ", ")
 
 func FuzzMessageAgreesWithFastjson(f *testing.F) {
 	for _, seed := range []string{

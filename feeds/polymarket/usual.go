@@ -7,10 +7,9 @@ import (
 	"github.com/sf-engine/sf/market"
 )
 
-// Usual lengths of strings. Most asset ids have a digit or two more.
+// Usual lengths of strings.
 const (
 	conditionLength = 66
-	assetLength     = 76
 	hashLength      = 40
 	longChange      = 1 << 10 // a whole frame
 )
@@ -47,7 +46,7 @@ func (m *message) guessPriceChange(g *feeds.Guess, frame []byte) bool {
 
 // guess stops at the quote that closes the entry's last value.
 func (e *change) guess(g *feeds.Guess, at feeds.Spot) feeds.Spot {
-	e.asset, at = g.ID(g.Past(at, `{"asset_id":"`), assetLength)
+	e.asset, at = g.Serial(g.Past(at, `{"asset_id":"`))
 	e.price, at = g.Price(g.Past(at, `", "price":"`))
 	e.size, at = g.Decimal(g.Past(at, `", "size":"`))
 	side, at := g.Either(g.Past(at, `", "side":"`), sideEnds)
