@@ -110,7 +110,9 @@ func (q *quote) view() QuoteView {
 		v.Center = new(q.ladder.Center)
 	}
 	if q.Settings.Hedge {
-		v.Unhedged = new(q.Ledger.Net())
+		if v.Unhedged = new(q.Ledger.Net()); *v.Unhedged != 0 && !q.running() {
+			v.HedgeReason = "nothing is hedging them"
+		}
 	}
 	for i, dst := range []**market.Cents{&v.Markouts.Second, &v.Markouts.TenSeconds, &v.Markouts.Minute} {
 		if sum := q.Performance.Markouts[i]; sum.Size > 0 {

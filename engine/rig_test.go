@@ -108,7 +108,9 @@ func (r *rig) load() *engine.Records {
 		all.Orders = slices.DeleteFunc(all.Orders, func(o engine.Order) bool { return slices.Contains(c.Discarded, o.ID) })
 	}
 	for _, a := range all.Accounts {
-		all.Fills = slices.DeleteFunc(all.Fills, func(f engine.Fill) bool { return f.Source == engine.Elsewhere && f.Venue == a.Venue && f.Time < a.Horizon })
+		all.Fills = slices.DeleteFunc(all.Fills, func(f engine.Fill) bool {
+			return f.Source == engine.Elsewhere && f.Venue == a.Venue && f.Time < a.Horizon
+		})
 	}
 	loaded := new(engine.Records)
 	r.check(json.Unmarshal(must(json.Marshal(all)), loaded))

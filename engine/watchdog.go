@@ -142,6 +142,12 @@ func (e *Engine) superviseBook(m *marketState) {
 	}
 }
 
+// backsOrders reports whether live orders rest in the market, or in its pair.
+func (m *marketState) backsOrders() bool {
+	rests := func(m *marketState) bool { return m.stakes[Live] != nil && len(m.stakes[Live].orders) > 0 }
+	return rests(m) || m.pair != nil && rests(m.pair.other(m))
+}
+
 func (m *marketState) traded() bool {
 	return m.pins > 0 || m.pair != nil || m.stakes[Live] != nil || m.stakes[Paper] != nil
 }
@@ -171,7 +177,7 @@ func (e *Engine) superviseTerms(m *marketState) {
 		life = tradedTermsLife / 5
 	case m.terms.Status == market.Paused || !m.terms.Fees.Known || m.traded() && m.fetched < m.watchdog.refreshed:
 		life = blockedTermsLife
-	case !m.terms.ClosesOnTime && m.stakes[Live] != nil && len(m.stakes[Live].orders) > 0:
+	case !m.terms.ClosesOnTime && m.backsOrders():
 		life = blockedTermsLife // such a venue does not announce a pause
 	case m.traded() && !m.terms.ClosesOnTime:
 		life = tradedTermsLife / 5

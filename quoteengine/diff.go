@@ -1,6 +1,10 @@
 package quoteengine
 
-import "github.com/sf-engine/sf/market"
+import (
+	"slices"
+
+	"github.com/sf-engine/sf/market"
+)
 
 // Verdict is what should become of a resting order.
 type Verdict uint8
@@ -66,12 +70,20 @@ func (l *Side) match(side market.Side, threshold market.Price, grid market.Grid,
 			r.Verdict, missing[r.Layer] = Keep, false
 		}
 	}
-	for layer, rung := range rungs {
-		for _, r := range resting {
-			if r.Verdict == Pull && r.Price == rung.Price && serves(r, layer) {
-				r.Verdict, r.Layer, r.Aim, missing[layer] = Keep, layer, rung.Aim, false
-			}
+	// An order at the very price of a missing rung takes it, even if the threshold had
+	// kept it for another, which is then missing in turn: no two layers share a price.
+	for layer := 0; layer < len(rungs); layer++ {
+		rung := rungs[layer]
+		i := slices.IndexFunc(resting, func(r *Resting) bool { return r.Price == rung.Price && serves(r, layer) })
+		if i < 0 {
+			continue
 		}
+		r, next := resting[i], layer
+		if r.Verdict == Keep {
+			missing[r.Layer], next = true, min(layer, r.Layer-1)
+		}
+		r.Verdict, r.Layer, r.Aim, missing[layer] = Keep, layer, rung.Aim, false
+		layer = next
 	}
 	// Each rung still missing can leave one order behind it standing in.
 	for layer, rung := range rungs {

@@ -43,7 +43,7 @@ func (in *invocation) contextCommand() *cobra.Command {
 		},
 		run: func(ctx context.Context, args []string) (r contextResult, err error) {
 			if len(args) == 0 {
-				r.snapshot, err = call(ctx, in, ops.MarketSnapshot, ops.Nothing{})
+				r.snapshot, err = call(ctx, in, ops.MarketSnapshot, in.policy.Refusal(writesHome) == "")
 				return r, err
 			}
 			c, err := call(ctx, in, ops.ThesisGet, args[0])

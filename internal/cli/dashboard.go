@@ -144,9 +144,9 @@ func (in *invocation) act(ctx context.Context, client *daemon.Client, a ui.Actio
 }
 
 func printScreen(w io.Writer, s status.Screen) {
-	line := fmt.Sprint(s.Now.Std().UTC().Format(time.RFC3339), " ", summarise(&s.Status))
+	parts := []string{fmt.Sprint(s.Now.Std().Format(time.RFC3339), " ", summarise(&s.Status))}
 	for _, risk := range s.Risk {
-		line += fmt.Sprintf(", %s P&L today %s", risk.Mode, risk.DayProfit.Money())
+		parts = append(parts, fmt.Sprintf("%s P&L today %s", risk.Mode, risk.DayProfit.Money()))
 	}
-	fmt.Fprintln(w, text.Clean(strings.Join(append([]string{line}, s.Problems()...), " ! ")))
+	fmt.Fprintln(w, text.Clean(strings.Join(append([]string{strings.Join(parts, ", ")}, s.Problems()...), " ! ")))
 }

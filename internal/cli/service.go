@@ -36,7 +36,7 @@ func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Acc
 	return group(string(service), short,
 		define(in, command[status.Status]{
 			use: "start", short: "Start working on the stored " + duties,
-			access: runs, stays: true, undo: name + " stop",
+			access: runs, accessNow: start.access, stays: true, undo: name + " stop",
 			long: "In a terminal it shows a live view; piped, it logs lines. Quotes and intents share one daemon,\n" +
 				"which ends when both are off. Ctrl-C stops it cleanly.",
 			examples: []example{
@@ -81,6 +81,16 @@ func (in *invocation) serviceCommands(service app.Service, stopAccess policy.Acc
 // stop returns after the daemon has gone, if this was its last service, so that the
 // next command finds the home free.
 func (in *invocation) stop(ctx context.Context, service app.Service) (status.Status, error) {
+	if in.policy.ReadOnly() {
+		// To stop watching a live stop-loss is to trade.
+		duties, err := call(ctx, in, ops.RunningDuties, ops.Nothing{})
+		if err == nil && len(duties) > 0 {
+			err = in.permit(ctx, trades, "sf "+string(service)+" start")
+		}
+		if err != nil {
+			return status.Status{}, err
+		}
+	}
 	s, err := call(ctx, in, ops.Stop, service)
 	if err != nil || !in.client.Remote() || s.Services() > 0 {
 		return s, err

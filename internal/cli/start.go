@@ -20,6 +20,7 @@ import (
 	"github.com/sf-engine/sf/internal/demo"
 	"github.com/sf-engine/sf/internal/fault"
 	"github.com/sf-engine/sf/internal/ops"
+	"github.com/sf-engine/sf/internal/policy"
 	"github.com/sf-engine/sf/internal/status"
 	"github.com/sf-engine/sf/internal/ui"
 	"github.com/sf-engine/sf/market"
@@ -44,6 +45,14 @@ func (o *startOptions) op() ops.Op[app.Service, status.Status] {
 	return ops.Start
 }
 
+// access makes --smart a trade: an evaluation can withdraw prices, and so pull orders.
+func (o *startOptions) access(declared policy.Access) policy.Access {
+	if o.smart && !o.demo {
+		return movesOrders.About(policy.Runtime)
+	}
+	return declared
+}
+
 func (in *invocation) start(ctx context.Context, o *startOptions) (s status.Status, err error) {
 	switch {
 	case o.duration < 0:
@@ -58,10 +67,12 @@ func (in *invocation) start(ctx context.Context, o *startOptions) (s status.Stat
 		}
 		defer stage.Close()
 		return in.serve(ctx, o, stage.Config, stage.Populate)
-	case !o.spawned:
-		if err := in.confirmStart(ctx, o); err != nil {
-			return s, err
+	}
+	if err := in.confirmStart(ctx, o); err != nil {
+		if o.spawned {
+			daemon.Announce(s, err)
 		}
+		return s, err
 	}
 	cfg, err := in.config()
 	if err != nil {
@@ -77,10 +88,15 @@ func (in *invocation) start(ctx context.Context, o *startOptions) (s status.Stat
 	return daemon.Spawn(append(slices.Clone(in.args), "--"+spawnedFlag), []string{passphrase}, filepath.Join(cfg.Home, "crash.log"))
 }
 
+// confirmStart holds live quotes and intents to the policy, and asks before resuming
+// them. The command that spawns a daemon has already asked.
 func (in *invocation) confirmStart(ctx context.Context, o *startOptions) error {
+	if o.spawned && !in.policy.ReadOnly() {
+		return nil
+	}
 	duties, err := call(ctx, in, ops.LiveDuties, o.service)
 	if err == nil && len(duties) > 0 {
-		if err = in.permit(ctx, trades, "sf "+string(o.service)+" stop"); err == nil {
+		if err = in.permit(ctx, trades, "sf "+string(o.service)+" stop"); err == nil && !o.spawned {
 			err = in.confirmDuties(ctx, o.yes, duties)
 		}
 	}

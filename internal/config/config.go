@@ -89,6 +89,10 @@ func (c *Config) with(file File) (*Config, error) {
 	next.KalshiKeyID = cmp.Or(c.env("KALSHI_API_KEY_ID"), file.KalshiKeyID)
 	next.PolymarketWalletAddress = cmp.Or(c.env("POLYMARKET_WALLET_ADDRESS"), file.PolymarketWalletAddress)
 	next.KeystorePassphrase = signer.NewSecret(cmp.Or(c.KeystorePassphrase.Reveal(), c.getenv(PassphraseVariable)))
+	if keyMaterial.MatchString(next.PolymarketWalletAddress) {
+		return nil, fault.New(fault.NotSetUp, "the Polymarket wallet address is a private key, not an address").
+			WithHint("Give the address on your profile: 0x and 40 hex digits. The key belongs in a file.")
+	}
 	var faults [5]error
 	next.KalshiEnvironment, faults[0] = c.kalshiEnvironment(file.KalshiEnvironment)
 	next.KalshiPrivateKeyPath, faults[1] = c.keyPath("KALSHI_PRIVATE_KEY_PATH", "kalshiPrivateKeyPath", file.KalshiPrivateKeyPath)

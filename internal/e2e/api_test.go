@@ -37,7 +37,7 @@ func (c apiClient) open(method, path, body string, wantStatus int) io.Reader {
 	request, err := http.NewRequestWithContext(c.t.Context(), method, c.url+path, strings.NewReader(body))
 	c.check(err)
 	request.Header.Set("Authorization", "Bearer "+c.token)
-	response, err := (&http.Client{Timeout: patience}).Do(request) //nolint:bodyclose // at the test's end
+	response, err := (&http.Client{Timeout: patience}).Do(request)
 	c.check(err)
 	c.t.Cleanup(func() { response.Body.Close() })
 	if response.StatusCode != wantStatus {

@@ -41,9 +41,9 @@ const (
 	closingSoon  = 7 * 24 * time.Hour
 )
 
-// MarketSnapshot looks at the markets that we follow, and remembers their mids for
-// the next look.
-var MarketSnapshot = define("context", Reads, func(ctx context.Context, a *app.App, _ Nothing) (s Snapshot, err error) {
+// MarketSnapshot looks at the markets that we follow, and if told to remembers their
+// mids for the next look.
+var MarketSnapshot = define("context", Reads, func(ctx context.Context, a *app.App, remember bool) (s Snapshot, err error) {
 	theses, err := a.Store.Theses(ctx)
 	if err != nil {
 		return s, err
@@ -59,12 +59,12 @@ var MarketSnapshot = define("context", Reads, func(ctx context.Context, a *app.A
 	now := a.Runner.Clock.Now()
 	glances := app.Describe(a, ids, func(e *engine.Engine, id *string) Glance { return glanceAt(e, *id) })
 	looks = compareWith(looks, glances, now)
-	edges := app.View(a, (*engine.Engine).Edges)
+	edges := a.Edges(edge.DefaultSize)
 	s.Followed, s.Theses, s.BestEdges = len(ids), summariesOf(theses), edges[:min(len(edges), snapshotRows)]
 	s.Movers = firstOf(glances, func(g Glance) bool { return g.Change != nil && *g.Change != 0 }, func(g Glance) market.Cents { return -market.Abs(*g.Change) })
 	s.ClosingSoon = firstOf(glances, func(g Glance) bool { return g.CloseTime > now && g.CloseTime <= now.Add(closingSoon) }, func(g Glance) market.Time { return g.CloseTime })
 	s.Liquidity = firstOf(glances, func(g Glance) bool { return g.Mid != nil }, func(g Glance) market.Size { return -min(g.Liquidity.BidDepth, g.Liquidity.AskDepth) })
-	if a.Detached {
+	if a.Detached || !remember {
 		return s, nil
 	}
 	return s, a.Store.SaveLooks(ctx, looks)

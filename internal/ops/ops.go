@@ -80,7 +80,7 @@ func explain(err error) error {
 		return explainRefusal(refused)
 	}
 	if _, ok := errors.AsType[*engine.InvalidError](err); ok {
-		return fault.New(fault.Usage, "%w", err).WithHint("Nothing was stored or sent. `sf inspect MARKET` shows a market's grid, minimum size and close.")
+		return fault.New(fault.Usage, "%w", err).WithHint("Nothing was stored or sent.")
 	}
 	if errors.Is(err, engine.ErrNotFound) {
 		return fault.New(fault.NotFound, "%w", err)

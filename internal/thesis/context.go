@@ -120,6 +120,9 @@ func (t *Thesis) WhatIf(e *engine.Engine, moves []Move) (*WhatIf, error) {
 		if mid := Mid(e, l.MarketID); mid != nil {
 			c.OldEdge, c.NewEdge = new(toward(c.OldPrice, *mid, c.OldPrice.Cents())), new(toward(c.OldPrice, *mid, c.NewPrice.Cents()))
 		}
+		if len(w.Broken) > 0 {
+			c.NewEdge = nil // the price would be withdrawn
+		}
 		w.Edges = append(w.Edges, c)
 	}
 	return w, nil

@@ -67,9 +67,15 @@ func Parse(text []byte) (*File, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if key := misspeltKill.FindSubmatch(bytes.ReplaceAll(text, []byte(`"killBelow"`), []byte(`""`))); key != nil {
+		return nil, fmt.Errorf("%s is not a field; a kill condition is killBelow", key[1])
+	}
 	_, err = f.unlinked()
 	return &f, err
 }
+
+// Unknown fields are ignored, since other tools add their own. A kill condition must not be.
+var misspeltKill = regexp.MustCompile(`[{,]\s*("(?i:kill)[\w -]*")\s*:`)
 
 // Build makes the thesis, given the market of each edge.
 func (f *File) Build(markets []Found) (*Thesis, error) {

@@ -64,7 +64,9 @@ var secretForms = []struct {
 	{regexp.MustCompile(`(?s)-----BEGIN.*`), ""},
 	{regexp.MustCompile(`(?i)(--(?:[\w-]*(?:key|secret|token|passphrase)[\w-]*)[= ])[^-\s]\S*`), "$1"},
 	{regexp.MustCompile(`whsec_\S+|\b\d{6,}:[\w-]{30,}`), ""},
-	{regexp.MustCompile(`(https?://)(?:[^/\s@]*@)?([^/\s?#]+)\S*`), "$1$2/"},
+	{regexp.MustCompile(`(--polymarket-wallet[= ])\S{43,}`), "$1"},
+	{regexp.MustCompile(`(webhooks add (?:.* )?)[^\s/:]+(?::\d+)?/[^/\s]\S*`), "$1"},
+	{regexp.MustCompile(`(?i)(https?://)(?:[^/\s@]*@)?([^/\s?#]+)\S*`), "$1$2/"},
 }
 
 // Redact takes out of text whatever may be a secret.
@@ -81,11 +83,23 @@ type File struct{ file *os.File }
 // Open opens or creates a trace. It is done before the command, so that nothing is
 // run that cannot be recorded.
 func Open(path string) (*File, error) {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_APPEND|os.O_RDWR, 0o600)
+	if err == nil && holdsOtherData(file) {
+		file.Close()
+		err = fmt.Errorf("%s holds something other than a trace", path)
+	}
 	if err != nil {
 		return nil, fault.New(fault.Usage, "the trace cannot be written: %w", err).WithHint("Nothing was done. Give --record-trace a file that you can write to.")
 	}
 	return &File{file}, nil
+}
+
+var recordStart = regexp.MustCompile(`^\{"time":"[^"]*","name":"[^"]*","command":"sf`)
+
+func holdsOtherData(file *os.File) bool {
+	head := make([]byte, 256)
+	n, _ := file.ReadAt(head, 0) // a pipe, which cannot be read so, has nothing to spoil
+	return n > 0 && !recordStart.Match(head[:n])
 }
 
 // Finish appends a record in one write, and closes the file.
