@@ -48,7 +48,7 @@ func TestMain(m *testing.M) {
 }
 
 func TestEveryCase(t *testing.T) {
-	report := wantCases(t, Options{}, 17)
+	report := wantCases(t, Options{}, 21)
 	for _, r := range report.Results {
 		if r.Name == triggerCase && (r.Bytes > 200*megabyte || *r.Allocs > 0) {
 			t.Errorf("100,000 intents take %d bytes, and a tick makes %v allocations", r.Bytes, *r.Allocs)
@@ -58,7 +58,7 @@ func TestEveryCase(t *testing.T) {
 	var chart struct {
 		Curves []struct{} `xml:"g>polyline"`
 	}
-	if err = errors.Join(err, xml.Unmarshal(svg, &chart)); err != nil || len(chart.Curves) != len(orderCases)*len(orderRoles) {
+	if err = errors.Join(err, xml.Unmarshal(svg, &chart)); err != nil || len(chart.Curves) != 2*len(orderCases)*len(orderRoles) {
 		t.Errorf("the chart has %d curves: %v", len(chart.Curves), err)
 	}
 }

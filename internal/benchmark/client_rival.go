@@ -103,8 +103,9 @@ func send(ctx context.Context, sign requestSigner, m *market.Market) error {
 	return err
 }
 
-// startFloor answers any frame, unread, with the same bytes. No client that uses
-// these libraries and waits for its socket can be faster.
+// startFloor decodes nothing, and answers any frame that has the trigger's price in
+// it with the same bytes. No client that uses these libraries and waits for its
+// socket can be faster.
 func startFloor(ctx context.Context, j *job, _ *websocket.Conn, sign requestSigner) (func([]byte) error, error) {
 	request, err := sign(ctx, j.Markets[0])
 	if err != nil {
@@ -118,8 +119,11 @@ func startFloor(ctx context.Context, j *job, _ *websocket.Conn, sign requestSign
 	if err != nil {
 		return nil, err
 	}
-	replies := bufio.NewReader(conn)
-	return func([]byte) error {
+	replies, trigger := bufio.NewReader(conn), []byte(newStream(j.Markets[0].Venue).price(triggerAsk))
+	return func(frame []byte) error {
+		if !bytes.Contains(frame, trigger) {
+			return nil
+		}
 		if _, err := conn.Write(fixed.Bytes()); err != nil {
 			return err
 		}

@@ -56,55 +56,55 @@ var orderCases = []orderCase{
 
 // tickToOrder times a venue's writing of a frame to its reading of the request.
 func tickToOrder(ctx context.Context, options Options) (results []Result, err error) {
-	rounds := 1000/lanes + 1
+	rounds := 500/lanes + 1
 	if options.Quick {
-		rounds = 2
+		rounds = 1
 	}
 	for _, c := range orderCases {
-		if !options.wants(c.name) {
+		if !options.wants(c.name + pacedVariant) { // which contains the hot case's name
 			continue
 		}
-		result, err := c.measure(ctx, rounds)
+		hot, paced, err := c.measure(ctx, rounds)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", c.name, err)
 		}
-		results = append(results, result)
+		results = append(results, hot, paced)
 	}
 	return results, nil
 }
 
-func (c *orderCase) measure(ctx context.Context, rounds int) (result Result, err error) {
+func (c *orderCase) measure(ctx context.Context, rounds int) (hot, paced Result, err error) {
 	s, err := newStage(c.kalshiKey)
 	if err != nil {
-		return result, err
+		return hot, paced, err
 	}
 	defer func() { err = errors.Join(err, s.close()) }()
 	markets, err := s.plainMarkets(ctx, c.venue)
 	if err != nil {
-		return result, err
+		return hot, paced, err
 	}
 	var runs []*run
 	for _, role := range orderRoles {
 		r := &run{orderCase: c, role: role}
 		if r.client, err = s.start(ctx, job{Role: role, Cancels: c.cancels}, restingBooks(markets)); err != nil {
-			return result, err
+			return hot, paced, err
 		}
 		for lane := range lanes {
 			if err := r.arm(lane); err != nil {
-				return result, err
+				return hot, paced, err
 			}
 		}
 		runs = append(runs, r)
 	}
-	for _, n := range []int{warmUpRounds, rounds} {
-		if err := c.race(ctx, runs, n); err != nil {
-			return result, err
-		}
+	if _, err = c.race(ctx, runs, warmUpRounds, (*run).triggerHot); err != nil {
+		return hot, paced, err
 	}
-	baseline, floor, sf := runs[0].times, runs[1].times, runs[2].times
-	result = compareLatencies(c.name, sf, baseline)
-	result.FloorNs, result.curves = floor.at(50), []latencies{sf, baseline, floor}
-	return result, nil
+	if hot, err = c.race(ctx, runs, rounds, (*run).triggerHot); err != nil {
+		return hot, paced, err
+	}
+	paced, err = c.race(ctx, runs, rounds, (*run).triggerCold)
+	paced.Name += pacedVariant
+	return hot, paced, err
 }
 
 func restingBooks(markets []*market.Market) *stream {
@@ -128,12 +128,13 @@ type run struct {
 	role  role
 	marks [lanes]string
 
-	recording sync.Mutex
-	times     latencies
+	triggering sync.Mutex // a venue that runs late must not mix two trials' frames
+	recording  sync.Mutex
+	times      latencies
 }
 
 // race keeps to a timetable that is fixed beforehand, whether or not requests come.
-func (c *orderCase) race(ctx context.Context, runs []*run, rounds int) error {
+func (c *orderCase) race(ctx context.Context, runs []*run, rounds int, pull trigger) (Result, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	var racing sync.WaitGroup
@@ -144,7 +145,7 @@ func (c *orderCase) race(ctx context.Context, runs []*run, rounds int) error {
 			racing.Go(func() {
 				due := start.Add(time.Duration(turn)*slot + time.Duration(lane)*c.period)
 				for round := 0; round < rounds && ctx.Err() == nil; round++ {
-					if err := r.trial(ctx, lane, due.Add(time.Duration(round)*lanes*c.period)); err != nil {
+					if err := r.trial(ctx, lane, due.Add(time.Duration(round)*lanes*c.period), pull); err != nil {
 						fail(fmt.Errorf("the %s client: %w", r.role, err))
 					}
 				}
@@ -152,23 +153,50 @@ func (c *orderCase) race(ctx context.Context, runs []*run, rounds int) error {
 		}
 	}
 	racing.Wait()
-	return context.Cause(ctx)
+	baseline, floor, sf := runs[0].times, runs[1].times, runs[2].times
+	result := compareLatencies(c.name, sf, baseline)
+	result.FloorNs, result.curves = floor.at(50), []latencies{sf, baseline, floor}
+	return result, context.Cause(ctx)
+}
+
+// trigger writes the frame that provokes a request, and returns when it did so.
+type trigger func(*run, *flow) time.Time
+
+// triggerCold finds the client asleep, having heard nothing for milliseconds.
+func (r *run) triggerCold(f *flow) (written time.Time) {
+	r.watch(func() { written = r.setAsk(f, triggerAsk, orderSize) }, func() {})
+	return written
+}
+
+// triggerHot takes the place of one frame in a steady stream.
+func (r *run) triggerHot(f *flow) (written time.Time) {
+	others := chatter{feed: r.stream}
+	others.lead()
+	r.watch(func() {
+		others.awaitTurn()
+		written = r.setAsk(f, triggerAsk, orderSize)
+	}, others.carryOn)
+	return written
 }
 
 // trial charges the client with any time for which it has held the trigger up by
 // being slow over the last one, so that a stall counts against every trial it delays.
-func (r *run) trial(ctx context.Context, lane int, due time.Time) error {
+func (r *run) trial(ctx context.Context, lane int, due time.Time, pull trigger) error {
 	overdue := max(time.Since(due), 0)
 	time.Sleep(time.Until(due))
 	method, f := http.MethodPost, r.flows[lane]
 	if r.cancels {
 		method = http.MethodDelete
 	}
+	r.triggering.Lock()
 	arrival := r.await(method, r.marks[lane])
-	var written time.Time
-	r.watch(func() { written = r.setAsk(f, triggerAsk, orderSize) })
+	written := pull(r, f)
+	r.triggering.Unlock()
 	select {
 	case read := <-arrival:
+		if read.Before(written) {
+			return errors.New("a request came before its trigger")
+		}
 		r.recording.Lock()
 		r.times.add(overdue + read.Sub(written))
 		r.recording.Unlock()
@@ -177,7 +205,7 @@ func (r *run) trial(ctx context.Context, lane int, due time.Time) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	if r.role == asFloor { // it would answer any frame
+	if r.role == asFloor { // it would answer the ask's removal too
 		return nil
 	}
 	r.setAsk(f, triggerAsk, 0)

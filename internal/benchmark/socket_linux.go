@@ -7,9 +7,10 @@ import (
 )
 
 // watch calls provoke, and then polls until a socket has been read or a slot has
-// passed. A venue that slept would add its own waking to every measurement. It
-// reads without taking the bytes, which the server does in its own time.
-func (p *port) watch(provoke func()) {
+// passed, calling meanwhile between polls. A venue that slept would add its own
+// waking to every measurement. It reads without taking the bytes, which the server
+// does in its own time.
+func (p *port) watch(provoke, meanwhile func()) {
 	sockets := p.sockets()
 	polled, before := make([]unix.PollFd, len(sockets)), make([]int64, len(sockets))
 	for i, s := range sockets {
@@ -33,6 +34,10 @@ func (p *port) watch(provoke func()) {
 				return
 			}
 		}
-		_, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) // to a client that is on this core
+		meanwhile()
+		yield()
 	}
 }
+
+// yield gives way to a client that is on this core.
+func yield() { _, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0) }

@@ -99,6 +99,18 @@ func (s *stream) setAsk(f *flow, p market.Price, size market.Size) time.Time {
 	return s.socket.lastWrite()
 }
 
+// resizeBehindBest sends a change that triggers nothing, to a random one of the
+// resting books.
+func (s *stream) resizeBehindBest() {
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	random := s.flows[0].random
+	f, side := s.flows[random.IntN(len(s.flows))], market.Side(random.IntN(2))
+	behind := market.Price(1+random.IntN(10)) * market.Cent
+	p := [...]market.Price{market.Bid: restingBid - behind, market.Ask: restingAsk + behind}[side]
+	s.send(s.change(f, f.set(side, p, f.size())))
+}
+
 // flood sends at least n changes to random markets at once.
 func (s *stream) flood(n int) (sent int, err error) {
 	s.sending.Lock()

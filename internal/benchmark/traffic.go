@@ -66,6 +66,8 @@ type dialect interface {
 	terms(number int) market.Market
 	snapshot(f *flow) string
 	change(f *flow, c book.Change) string
+	// price is the member of a change that gives its price.
+	price(p market.Price) string
 }
 
 // generate makes the same workload on every run.
@@ -175,8 +177,10 @@ func (k kalshiTraffic) snapshot(f *flow) string {
 		list("yes_dollars_fp", ",", f.book.Levels(market.Bid, 0), pair), list("no_dollars_fp", ",", f.book.Levels(market.Ask, 0), pair))
 }
 
+func (kalshiTraffic) price(p market.Price) string { return text("price_dollars", kalshiPrice(p)) }
+
 func (k kalshiTraffic) change(f *flow, c book.Change) string {
-	return k.frame("orderbook_delta", f, text("price_dollars", kalshiPrice(c.Price)), text("delta_fp", kalshiSize(c.New-c.Old)),
+	return k.frame("orderbook_delta", f, k.price(c.Price), text("delta_fp", kalshiSize(c.New-c.Old)),
 		text("side", c.Side.Buys().String()), number("ts_ms", k.millis()))
 }
 
@@ -197,9 +201,11 @@ func (p polymarketTraffic) frame(kind string, f *flow, members ...string) string
 	return p.object(", ", slices.Concat([]string{text("market", f.ID)}, members, []string{text("timestamp", fmt.Sprint(p.millis())), text("event_type", kind)})...)
 }
 
+func (polymarketTraffic) price(p market.Price) string { return text("price", p.Dollars()) }
+
 func (p polymarketTraffic) snapshot(f *flow) string {
 	entry := func(l market.Level) string {
-		return p.object(", ", text("price", l.Price.Dollars()), text("size", l.Size.String()))
+		return p.object(", ", p.price(l.Price), text("size", l.Size.String()))
 	}
 	return p.frame("book", f, text("asset_id", f.Tokens[market.Yes]),
 		list("bids", ", ", f.book.Levels(market.Bid, 0), entry), list("asks", ", ", f.book.Levels(market.Ask, 0), entry), text("hash", p.digits(40, 16)))
@@ -212,7 +218,7 @@ func (p polymarketTraffic) change(f *flow, c book.Change) string {
 		if c.Side == buys {
 			side = "BUY"
 		}
-		return p.object(", ", text("asset_id", f.Tokens[token]), text("price", token.Price(c.Price).Dollars()), text("size", c.New.String()),
+		return p.object(", ", text("asset_id", f.Tokens[token]), p.price(token.Price(c.Price)), text("size", c.New.String()),
 			text("side", side), text("hash", p.digits(40, 16)),
 			text("best_bid", token.Price(f.book.Top(buys)).Dollars()), text("best_ask", token.Price(f.book.Top(buys.Opposite())).Dollars()))
 	}
