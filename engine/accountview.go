@@ -41,6 +41,7 @@ type OrderView struct {
 	PostOnly    bool               `json:"postOnly"`
 	Status      OrderStatus        `json:"status"`
 	Reason      string             `json:"reason,omitempty"`
+	Rule        string             `json:"rule,omitempty"` // of the risk gate, if that rejected it
 	Source      Source             `json:"source"`
 	Owner       market.ID          `json:"owner,omitempty"`
 	Created     market.Time        `json:"createdAt"`
@@ -75,7 +76,7 @@ func (e *Engine) DescribeOrder(o *Order) OrderView {
 	v := OrderView{
 		ID: o.ID, VenueID: o.VenueID, MarketRef: e.refTo(o.Place), Trade: TradeOf(o.Direction), Paper: o.Mode == Paper,
 		Price: o.Outcome().Price(o.Price), Size: o.Size, Filled: o.Filled, Average: average(o.Paid, o.Filled), Fees: o.Fees,
-		TimeInForce: o.TimeInForce, PostOnly: o.PostOnly, Status: o.status(), Reason: o.Reason,
+		TimeInForce: o.TimeInForce, PostOnly: o.PostOnly, Status: o.status(), Reason: o.Reason, Rule: o.Rule,
 		Source: o.Source, Owner: o.Owner, Created: o.Created,
 	}
 	if v.Status == StatusFilled {

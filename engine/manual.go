@@ -91,6 +91,7 @@ func (o *order) sendManual() {
 	refused := cmp.Or(s.optedIn(), s.admitManual(&o.Request))
 	switch late := s.e.now >= deadline; {
 	case refused != nil && (late || !s.onlyQuotesCross(refused, &o.Request)):
+		o.Rule = refused.Rule
 		o.end(refused.Reason)
 	case late && s.e.now < s.account.heldUntil:
 		o.end("it was not sent: " + s.account.heldFor)

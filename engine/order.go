@@ -74,6 +74,8 @@ type Order struct {
 	Refused      bool   `json:"refused,omitempty"`
 	Reason       string `json:"reason,omitempty"` // why it ended, or is being cancelled
 	CancelWanted bool   `json:"cancelWanted,omitempty"`
+	// Rule is that of the risk gate, if the gate stopped it just before it would have left.
+	Rule string `json:"rule,omitempty"`
 	// Presumed is set if it is Done only because the venue had no trace of it.
 	Presumed bool `json:"presumed,omitempty"`
 	// Recovered is set if a restart found it prepared, so that it may never have left.

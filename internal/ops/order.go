@@ -204,6 +204,8 @@ var OrderPlace = define("order.place", Risks, func(ctx context.Context, a *app.A
 
 func orderOutcome(view *engine.OrderView) error {
 	switch {
+	case view.Rule != "":
+		return &engine.RefusedError{Rule: view.Rule, Reason: view.Reason}
 	case view.Status == engine.StatusRejected:
 		return fault.New(fault.Failed, "order %s was not placed: %s", view.ID, view.Reason)
 	case view.Ended() || view.Status == engine.StatusResting:
