@@ -32,6 +32,12 @@ func (a *account) compareHoldings(st *market.Statement) {
 	}
 }
 
+// startsFrom reports whether a reading's holdings may be taken at first sight. One that
+// ends before the stream came back can show a holding whose fill it does not yet list.
+func (a *account) startsFrom(asOf market.Time) bool {
+	return !a.synced && (a.Read == 0 || !a.streaming || asOf >= a.streamSince)
+}
+
 func (s *stake) compare(venue market.Holding, asOf market.Time) {
 	d := &s.difference
 	if s.m.terms.Status == market.Settled || s.agrees(venue.Held) {
@@ -42,7 +48,7 @@ func (s *stake) compare(venue market.Holding, asOf market.Time) {
 	follows := !s.Traded && !slices.ContainsFunc(s.orders, func(o *order) bool { return o.Source != Elsewhere })
 	filledLately := slices.ContainsFunc(s.account.fillLog, func(f *fill) bool { return f.stake == s && asOf.Sub(f.Time) < lastingDifference })
 	// Later, a difference may be a fill on its way to us, or a settlement, and must last.
-	firstLook := !s.account.synced && (s.Flat() || venue.Held != [2]market.Size{})
+	firstLook := s.account.startsFrom(asOf) && (s.Flat() || venue.Held != [2]market.Size{})
 	lasted := d.since != 0 && d.ours == s.Held && asOf.Sub(d.since) >= lastingDifference
 	empty := venue.Held == [2]market.Size{}
 	if lasted && empty && d.emptied == 0 {

@@ -44,9 +44,10 @@ type listing struct {
 }
 
 type venue struct {
-	terms market.AccountTerms
-	cash  market.Cash
-	fills []market.Fill
+	trails time.Duration
+	terms  market.AccountTerms
+	cash   market.Cash
+	fills  []market.Fill
 
 	signedOut bool
 }

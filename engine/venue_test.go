@@ -99,6 +99,9 @@ func (r *rig) changeAccount(m *listing, c *command) {
 	case "rate": // orders a second, with a cancel at a fifth of the cost
 		tokens := 10 * must(strconv.ParseInt(c.next(), 10, 64))
 		v.terms.Orders, v.terms.OrderCost, v.terms.CancelCost = market.Bucket{PerSecond: tokens, Burst: tokens}, 10, 2
+	case "trails": // its list of fills is this far behind its holdings
+		v.trails = duration(c.next())
+		return
 	case "signing":
 		v.signedOut = c.next() == "fails"
 		return
@@ -128,7 +131,7 @@ func (r *rig) changeAccount(m *listing, c *command) {
 
 func (r *rig) statement(name market.Venue, q *market.Inquiry) *market.Statement {
 	v := r.venues[name]
-	st := &market.Statement{Began: r.now, AsOf: r.now, Terms: v.terms, Balances: []market.Balance{{Cash: v.cash}}}
+	st := &market.Statement{Began: r.now, AsOf: r.now.Add(-v.trails), Terms: v.terms, Balances: []market.Balance{{Cash: v.cash}}}
 	for _, o := range r.orders {
 		asked := slices.ContainsFunc(q.Orders, func(l market.Lookup) bool { return l.Order.VenueID == o.VenueID || l.Order.ID == o.ID })
 		if o.m.Venue == name && (o.state == market.ReportOpen || o.state == market.ReportDone && asked) {
@@ -136,7 +139,9 @@ func (r *rig) statement(name market.Venue, q *market.Inquiry) *market.Statement 
 		}
 	}
 	for _, f := range v.fills {
-		st.Reports = append(st.Reports, market.Report{Kind: market.ReportFill, Fill: f})
+		if v.trails == 0 || f.Time <= st.AsOf {
+			st.Reports = append(st.Reports, market.Report{Kind: market.ReportFill, Fill: f})
+		}
 	}
 	for _, m := range r.markets {
 		if held := v.held(m); m.Venue == name && held != [2]market.Size{} && m.Status != market.Settled {
