@@ -10,6 +10,7 @@ import (
 
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/intents"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/market"
 	"github.com/sf-engine/sf/quoteengine"
 )
@@ -44,9 +45,9 @@ func (c *command) has(word string) bool {
 	return strings.Contains(" "+strings.Join(c.words, " ")+" ", " "+word+" ")
 }
 
-func price(text string) market.Price     { return must(market.ParsePrice(text)) }
-func size(text string) market.Size       { return must(market.ParseSize(text)) }
-func duration(text string) time.Duration { return must(time.ParseDuration(text)) }
+func price(text string) market.Price     { return must.Get(market.ParsePrice(text)) }
+func size(text string) market.Size       { return must.Get(market.ParseSize(text)) }
+func duration(text string) time.Duration { return must.Get(time.ParseDuration(text)) }
 
 func outcome(text string) market.Outcome {
 	return map[string]market.Outcome{"yes": market.Yes, "no": market.No}[text]
@@ -136,7 +137,7 @@ func (r *rig) request(verb string, c *command) (*listing, market.Request) {
 func (r *rig) addIntent(c *command) error {
 	m, quantity, direction := r.trade(c.next(), c)
 	spec := intents.Spec{
-		Direction: direction, Quantity: quantity, Trigger: must(intents.ParseTrigger(c.next())), Slippage: intents.DefaultSlippage,
+		Direction: direction, Quantity: quantity, Trigger: must.Get(intents.ParseTrigger(c.next())), Slippage: intents.DefaultSlippage,
 		Rest: c.has("rest"), Hold: market.Duration(duration(cmp.Or(c.options["hold"], "0s"))),
 		OCO: r.ids[c.options["oco"]], After: r.ids[c.options["after"]], Soft: c.options["soft"],
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/market"
 )
 
@@ -114,7 +115,7 @@ func (r *rig) load() *engine.Records {
 		})
 	}
 	loaded := new(engine.Records)
-	r.check(json.Unmarshal(must(json.Marshal(all)), loaded))
+	r.check(json.Unmarshal(must.Get(json.Marshal(all)), loaded))
 	return loaded
 }
 
@@ -256,11 +257,4 @@ func (r *rig) check(err error) {
 	if err != nil {
 		r.t.Fatal(err)
 	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

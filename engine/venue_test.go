@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/market"
 )
 
@@ -17,7 +18,7 @@ func (r *rig) venueSays(c *command) {
 		r.changeAccount(r.market(verb), c)
 		return
 	}
-	n := must(strconv.Atoi(c.next()[1:]))
+	n := must.Get(strconv.Atoi(c.next()[1:]))
 	if n > len(r.orders) {
 		r.t.Errorf("o%d has not been sent", n)
 		return
@@ -60,7 +61,7 @@ func (r *rig) fill(o *order, c *command) market.Report {
 	v := r.venues[o.m.Venue]
 	f := market.Fill{
 		TradeID: cmp.Or(c.options["trade"], "trade-"+strconv.Itoa(len(v.fills))), VenueOrderID: o.VenueID, MarketID: o.m.ID, Time: r.now,
-		Direction: o.Direction, Price: o.Price, Size: size(c.next()), Fee: must(market.ParseCash(cmp.Or(c.options["fee"], "0"))), Status: market.Confirmed,
+		Direction: o.Direction, Price: o.Price, Size: size(c.next()), Fee: must.Get(market.ParseCash(cmp.Or(c.options["fee"], "0"))), Status: market.Confirmed,
 	}
 	if at := c.options["at"]; at != "" {
 		f.Price = o.Outcome().Price(price(at))
@@ -95,9 +96,9 @@ func (r *rig) changeAccount(m *listing, c *command) {
 		r.check(quantity.UnmarshalJSON([]byte(c.next())))
 		m.extra[outcome(c.next())] = quantity
 	case "cash":
-		v.cash = must(market.ParseCash(c.next()))
+		v.cash = must.Get(market.ParseCash(c.next()))
 	case "rate": // orders a second, with a cancel at a fifth of the cost
-		tokens := 10 * must(strconv.ParseInt(c.next(), 10, 64))
+		tokens := 10 * must.Get(strconv.ParseInt(c.next(), 10, 64))
 		v.terms.Orders, v.terms.OrderCost, v.terms.CancelCost = market.Bucket{PerSecond: tokens, Burst: tokens}, 10, 2
 	case "trails": // its list of fills is this far behind its holdings
 		v.trails = duration(c.next())

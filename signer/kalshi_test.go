@@ -22,27 +22,22 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sf-engine/sf/internal/must"
 )
 
 const keyID = "00000000-0000-4000-8000-000000000001"
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func armour(label string, der []byte) string {
 	return string(pem.EncodeToMemory(&pem.Block{Type: label, Bytes: der}))
 }
 
 func pkcs8(key crypto.PrivateKey) string {
-	return armour("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(key)))
+	return armour("PRIVATE KEY", must.Get(x509.MarshalPKCS8PrivateKey(key)))
 }
 
 func verifies(public crypto.PublicKey, message, signature string) bool {
-	raw := must(base64.StdEncoding.DecodeString(signature))
+	raw := must.Get(base64.StdEncoding.DecodeString(signature))
 	if key, ok := public.(*rsa.PublicKey); ok {
 		digest := sha256.Sum256([]byte(message))
 		return rsa.VerifyPSS(key, crypto.SHA256, digest[:], raw, &rsa.PSSOptions{SaltLength: 32}) == nil
@@ -51,7 +46,7 @@ func verifies(public crypto.PublicKey, message, signature string) bool {
 }
 
 func TestKeysAsPeopleHaveThem(t *testing.T) {
-	rsaKey, edKey := must(rsa.GenerateKey(rand.Reader, 2048)), ed25519.NewKeyFromSeed(make([]byte, 32))
+	rsaKey, edKey := must.Get(rsa.GenerateKey(rand.Reader, 2048)), ed25519.NewKeyFromSeed(make([]byte, 32))
 	for kind, key := range map[string]struct {
 		text   string
 		public crypto.PublicKey
@@ -65,7 +60,7 @@ func TestKeysAsPeopleHaveThem(t *testing.T) {
 		for form, text := range map[string]string{
 			"clean":          key.text,
 			"BOM and CRLF":   "\ufeff" + breaks("\r\n"),
-			"UTF-16":         must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(breaks("\r\n"))),
+			"UTF-16":         must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(breaks("\r\n"))),
 			"escaped":        `KEY="` + breaks(`\n`) + `"`,
 			"escaped twice":  breaks(`\\r\\n`),
 			"spaces":         "'" + breaks(" ") + "'",
@@ -73,8 +68,8 @@ func TestKeysAsPeopleHaveThem(t *testing.T) {
 			"after a public": armour("PUBLIC KEY", []byte("public")) + key.text,
 		} {
 			t.Run(kind+"/"+form, func(t *testing.T) {
-				signer := must(ParseKalshiKey(`"`+keyID+"\"\r\n", []byte(text)))
-				headers := must(signer.Headers(time.UnixMilli(1234), "get", "/trade-api/v2/x?limit=5"))
+				signer := must.Get(ParseKalshiKey(`"`+keyID+"\"\r\n", []byte(text)))
+				headers := must.Get(signer.Headers(time.UnixMilli(1234), "get", "/trade-api/v2/x?limit=5"))
 				if headers.Get("KALSHI-ACCESS-KEY") != keyID || headers.Get("KALSHI-ACCESS-TIMESTAMP") != "1234" ||
 					!verifies(key.public, "1234GET/trade-api/v2/x", headers.Get("KALSHI-ACCESS-SIGNATURE")) {
 					t.Errorf("bad headers %v", headers)
@@ -97,7 +92,7 @@ func TestWrongFiles(t *testing.T) {
 		"encrypted PKCS#1": {"-----BEGIN RSA PRIVATE KEY-----\nProc-Type: 4,ENCRYPTED\n", errEncrypted},
 		"SSH":              {armour("OPENSSH PRIVATE KEY", []byte("x")), errOpenSSH},
 		"EC":               {armour("EC PRIVATE KEY", []byte("x")), errKeyType},
-		"EC in PKCS#8":     {pkcs8(must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))), errKeyType},
+		"EC in PKCS#8":     {pkcs8(must.Get(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))), errKeyType},
 		"wallet":           {"0x" + strings.Repeat("ab", 32) + "\n", errWallet},
 		"keystore":         {`{"crypto":{"ciphertext": "ab"}}`, errWallet},
 		"cut short":        {good[:60], errDamaged},
@@ -111,7 +106,7 @@ func TestWrongFiles(t *testing.T) {
 			t.Errorf("key id %q: got %v", id, err)
 		}
 	}
-	if _, err := ParseKalshiKey(keyID, []byte(pkcs8(must(rsa.GenerateKey(rand.Reader, 1024))))); err == nil {
+	if _, err := ParseKalshiKey(keyID, []byte(pkcs8(must.Get(rsa.GenerateKey(rand.Reader, 1024))))); err == nil {
 		t.Error("a 1024-bit key was accepted")
 	}
 }
@@ -135,11 +130,11 @@ func TestSharedVectors(t *testing.T) {
 		t.Fatal("no vectors:", err)
 	}
 	for deterministic, set := range map[bool]set{false: file.RSA, true: file.Ed25519} {
-		signer := must(ParseKalshiKey(keyID, []byte(set.Key)))
+		signer := must.Get(ParseKalshiKey(keyID, []byte(set.Key)))
 		block, _ := pem.Decode([]byte(set.Public))
-		public := must(x509.ParsePKIXPublicKey(block.Bytes))
+		public := must.Get(x509.ParsePKIXPublicKey(block.Bytes))
 		for _, v := range set.Vectors {
-			ours := must(signer.Headers(time.UnixMilli(v.Timestamp), v.Method, v.Target)).Get("KALSHI-ACCESS-SIGNATURE")
+			ours := must.Get(signer.Headers(time.UnixMilli(v.Timestamp), v.Method, v.Target)).Get("KALSHI-ACCESS-SIGNATURE")
 			if !verifies(public, v.Message, ours) || !verifies(public, v.Message, v.Signature) || deterministic && ours != v.Signature {
 				t.Errorf("%s: got %s", v.Message, ours)
 			}
@@ -150,7 +145,7 @@ func TestSharedVectors(t *testing.T) {
 func TestSecretsCannotBeShown(t *testing.T) {
 	const text = "correct-horse-battery-staple-123"
 	secret := NewSecret(text)
-	key := must(ParseKalshiKey(keyID, []byte(pkcs8(ed25519.NewKeyFromSeed([]byte(text))))))
+	key := must.Get(ParseKalshiKey(keyID, []byte(pkcs8(ed25519.NewKeyFromSeed([]byte(text))))))
 	type holder struct {
 		Shown  Secret
 		hidden Secret
@@ -161,7 +156,7 @@ func TestSecretsCannotBeShown(t *testing.T) {
 		for verb := range strings.FieldsSeq("%v %+v %#v %s %q %x %d %p") {
 			fmt.Fprintf(&out, verb, value)
 		}
-		out.Write(must(json.Marshal(value)))
+		out.Write(must.Get(json.Marshal(value)))
 		slog.New(slog.NewTextHandler(&out, nil)).Info("", "value", value)
 		slog.New(slog.NewJSONHandler(&out, nil)).Info("", "value", value)
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/ethereum/go-ethereum/signer/core/apitypes"
 	"github.com/shopspring/decimal"
 
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/market"
 )
 
@@ -36,7 +37,7 @@ func forRandomOrders(check func(price, tick market.Price, quantity uint64)) {
 
 func TestPMRoundingOrderType(t *testing.T) {
 	forRandomOrders(func(price, tick market.Price, size uint64) {
-		buy, sell := must(ShareAmounts(false, price, tick, market.Size(size))), must(ShareAmounts(true, price, tick, market.Size(size)))
+		buy, sell := must.Get(ShareAmounts(false, price, tick, market.Size(size))), must.Get(ShareAmounts(true, price, tick, market.Size(size)))
 		shares, cash := units(buy.Taker), units(buy.Maker)
 		if sell != (Amounts{buy.Taker, buy.Maker}) || !shares.Equal(units(size).Truncate(2)) ||
 			!cash.Equal(shares.Mul(decimal.New(int64(price), -4))) || !hasDecimals(cash, derivedDecimals[tick]) {
@@ -55,13 +56,13 @@ func TestPMRoundingNeverCrosses(t *testing.T) {
 			t.Fatalf("$%s at %sc on tick %sc: %v, %v; want %s shares", units(budget), price, tick, got, err, shares)
 		}
 	})
-	if got := must(BudgetAmounts(700, 100, market.Dollar)); got != (Amounts{1_000_000, 14_285_700}) {
+	if got := must.Get(BudgetAmounts(700, 100, market.Dollar)); got != (Amounts{1_000_000, 14_285_700}) {
 		t.Errorf("$1 at 7c: %v", got)
 	}
 }
 
 func TestPMRoundingFineTicks(t *testing.T) {
-	if got := must(BudgetAmounts(9850, 10, 9_980_000)); got != (Amounts{9_980_000, 10_131_970}) {
+	if got := must.Get(BudgetAmounts(9850, 10, 9_980_000)); got != (Amounts{9_980_000, 10_131_970}) {
 		t.Errorf("$9.98 at 98.5c: %v", got)
 	}
 }
@@ -134,7 +135,7 @@ func testAPIKey(secret string) (*APIKey, error) {
 
 func TestAPISecretInEverySpelling(t *testing.T) {
 	sign := func(secret string) string {
-		return string(must(testAPIKey(secret)).AppendSignature(nil, time.Unix(1, 0), "GET", "/", nil))
+		return string(must.Get(testAPIKey(secret)).AppendSignature(nil, time.Unix(1, 0), "GET", "/", nil))
 	}
 	for _, secret := range []string{"+/+/YQ==", "+/+/YQ", "-_-_YQ"} {
 		if sign(secret) != sign("-_-_YQ==") {
@@ -147,7 +148,7 @@ func TestAPISecretInEverySpelling(t *testing.T) {
 }
 
 func TestStampingAllocatesNothing(t *testing.T) {
-	key, body, dst := must(testAPIKey("YQ")), make([]byte, 1200), make([]byte, 0, 44)
+	key, body, dst := must.Get(testAPIKey("YQ")), make([]byte, 1200), make([]byte, 0, 44)
 	if n := testing.AllocsPerRun(100, func() { key.AppendSignature(dst, time.Now(), "POST", "/order", body) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/market"
 )
 
@@ -82,7 +83,9 @@ func readVectors(path string) (*vectorFile, error) {
 	return file, json.Unmarshal(text, file)
 }
 
-func (f *vectorFile) key() *WalletKey { return must(ParseWalletKey([]byte(f.Key.Private), Secret{})) }
+func (f *vectorFile) key() *WalletKey {
+	return must.Get(ParseWalletKey([]byte(f.Key.Private), Secret{}))
+}
 
 func TestOrderVectors(t *testing.T) {
 	file, err := readVectors(cmp.Or(os.Getenv("SF_ORDER_VECTORS"), ownVectors))
@@ -92,14 +95,14 @@ func TestOrderVectors(t *testing.T) {
 	checkOrders(t, file)
 }
 
-func TestHeaderVectors(t *testing.T) { checkHeaders(t, must(readVectors(ownVectors))) }
+func TestHeaderVectors(t *testing.T) { checkHeaders(t, must.Get(readVectors(ownVectors))) }
 
 func TestSharedPolymarketVectors(t *testing.T) {
 	file, err := readVectors(sharedVectors)
 	if os.IsNotExist(err) {
 		t.Skipf("%s is absent", sharedVectors)
 	}
-	checkOrders(t, must(file, err))
+	checkOrders(t, must.Get(file, err))
 	checkHeaders(t, file)
 }
 
@@ -124,11 +127,11 @@ func (v *orderVector) sign(key *WalletKey) (signedVector, error) {
 		Salt: in.Salt, Time: time.UnixMilli(in.Timestamp), Metadata: in.Metadata, Builder: in.Builder,
 	}
 	var err error
-	price, tick := must(market.ParseDollars(in.Price)), must(market.ParseDollars(in.Tick))
+	price, tick := must.Get(market.ParseDollars(in.Price)), must.Get(market.ParseDollars(in.Tick))
 	if in.Kind == "market" && !order.Sell {
-		order.Amounts, err = BudgetAmounts(price, tick, must(market.ParseCash(in.Amount)))
+		order.Amounts, err = BudgetAmounts(price, tick, must.Get(market.ParseCash(in.Amount)))
 	} else {
-		order.Amounts, err = ShareAmounts(order.Sell, price, tick, must(market.ParseSize(cmp.Or(in.Size, in.Amount))))
+		order.Amounts, err = ShareAmounts(order.Sell, price, tick, must.Get(market.ParseSize(cmp.Or(in.Size, in.Amount))))
 	}
 	if err != nil {
 		return signedVector{}, err
@@ -148,11 +151,11 @@ func checkHeaders(t *testing.T, file *vectorFile) {
 	}
 	key, c := file.key(), file.Credentials
 	for _, v := range file.L1 {
-		check(v, must(key.l1Headers(v.Input.Chain, time.Unix(v.Input.Timestamp, 0), v.Input.Nonce)))
+		check(v, must.Get(key.l1Headers(v.Input.Chain, time.Unix(v.Input.Timestamp, 0), v.Input.Nonce)))
 	}
 	for _, v := range file.L2 {
 		in := v.Input
-		api := must(NewAPIKey(key.Address(), Credentials{NewSecret(c.Key), NewSecret(cmp.Or(in.Secret, c.Secret)), NewSecret(c.Passphrase)}))
+		api := must.Get(NewAPIKey(key.Address(), Credentials{NewSecret(c.Key), NewSecret(cmp.Or(in.Secret, c.Secret)), NewSecret(c.Passphrase)}))
 		check(v, api.L2Headers(time.Unix(in.Timestamp, 0), in.Method, in.Path, []byte(in.Body)))
 	}
 }

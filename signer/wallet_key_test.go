@@ -13,6 +13,8 @@ import (
 	gethstore "github.com/ethereum/go-ethereum/accounts/keystore"
 	"github.com/ethereum/go-ethereum/common"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/sf-engine/sf/internal/must"
 )
 
 // The first account of Hardhat's test chain, whose key is public.
@@ -22,18 +24,18 @@ const (
 	cheapScrypt   = 1 << 4
 )
 
-func testWalletKey() *WalletKey { return must(ParseWalletKey([]byte(walletHex), Secret{})) }
+func testWalletKey() *WalletKey { return must.Get(ParseWalletKey([]byte(walletHex), Secret{})) }
 
 func TestWalletKeysAsPeopleHaveThem(t *testing.T) {
 	key, passphrase := testWalletKey(), NewSecret("correct horse")
-	byGeth := string(must(gethstore.EncryptKey(&gethstore.Key{Address: key.address, PrivateKey: key.private()}, "correct horse", cheapScrypt, 1)))
+	byGeth := string(must.Get(gethstore.EncryptKey(&gethstore.Key{Address: key.address, PrivateKey: key.private()}, "correct horse", cheapScrypt, 1)))
 	utf16 := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder()
 	for name, file := range map[string]string{
 		"bare": walletHex, "0x": "0x" + walletHex + "\n", "capitals": "0X" + strings.ToUpper(walletHex),
-		"Notepad": "\ufeff0x" + walletHex + "\r\n", "PowerShell": must(utf16.String(walletHex + "\r\n")),
+		"Notepad": "\ufeff0x" + walletHex + "\r\n", "PowerShell": must.Get(utf16.String(walletHex + "\r\n")),
 		"quoted": ` "0x` + walletHex + `" `, "wrapped": walletHex[:40] + "\n" + walletHex[40:],
 		"go-ethereum's keystore": byGeth, "keystore from Notepad": "\ufeff" + byGeth + "\r\n",
-		"our keystore": string(must(key.keystore(passphrase, cheapScrypt))),
+		"our keystore": string(must.Get(key.keystore(passphrase, cheapScrypt))),
 	} {
 		if got, err := ParseWalletKey([]byte(file), passphrase); err != nil || got.Address().Hex() != walletAddress {
 			t.Errorf("%s: %v", name, err)
@@ -42,7 +44,7 @@ func TestWalletKeysAsPeopleHaveThem(t *testing.T) {
 }
 
 func TestGoEthereumOpensOurKeystore(t *testing.T) {
-	file := must(testWalletKey().keystore(NewSecret("correct horse"), cheapScrypt))
+	file := must.Get(testWalletKey().keystore(NewSecret("correct horse"), cheapScrypt))
 	if key, err := gethstore.DecryptKey(file, "correct horse"); err != nil || key.Address.Hex() != walletAddress || bytes.Contains(file, []byte(walletHex)) {
 		t.Errorf("%s: %v", file, err)
 	}
@@ -56,15 +58,15 @@ func TestPBKDF2Keystore(t *testing.T) {
 	c := &file.Crypto
 	file.Version, file.ID, c.Cipher, c.CipherParams.IV = keystoreVersion, keyID, keystoreCipher, make([]byte, 16)
 	c.KDF, c.KDFParams = "pbkdf2", stretching{Length: 32, Salt: []byte("salt"), Rounds: 10, PRF: "hmac-sha256"}
-	must(0, file.seal(testWalletKey(), NewSecret("p")))
-	text := must(json.Marshal(file))
-	if must(gethstore.DecryptKey(text, "p")).Address != must(ParseWalletKey(text, NewSecret("p"))).Address() {
+	must.Get(0, file.seal(testWalletKey(), NewSecret("p")))
+	text := must.Get(json.Marshal(file))
+	if must.Get(gethstore.DecryptKey(text, "p")).Address != must.Get(ParseWalletKey(text, NewSecret("p"))).Address() {
 		t.Error("go-ethereum reads another key")
 	}
 }
 
 func TestWrongWalletFiles(t *testing.T) {
-	locked := string(must(testWalletKey().keystore(NewSecret("right"), cheapScrypt)))
+	locked := string(must.Get(testWalletKey().keystore(NewSecret("right"), cheapScrypt)))
 	iv := strings.Index(locked, `"iv":"`) + len(`"iv":"`)
 	for _, c := range []struct {
 		file, passphrase string
@@ -111,7 +113,7 @@ func TestWalletSettings(t *testing.T) {
 }
 
 func TestWalletSecretsCannotBeShown(t *testing.T) {
-	key, api := testWalletKey(), must(testAPIKey("c2VjcmV0LWJ5dGVz"))
+	key, api := testWalletKey(), must.Get(testAPIKey("c2VjcmV0LWJ5dGVz"))
 	api.AppendSignature(nil, time.Now(), "GET", "/", nil)
 	holder := struct {
 		Wallet
@@ -123,7 +125,7 @@ func TestWalletSecretsCannotBeShown(t *testing.T) {
 	for _, verb := range []string{"%v", "%+v", "%#v", "%x", "%d", "%s"} {
 		fmt.Fprintf(&shown, verb, holder)
 	}
-	shown.Write(must(json.Marshal(holder)))
+	shown.Write(must.Get(json.Marshal(holder)))
 	slog.New(slog.NewTextHandler(&shown, nil)).Info("", "holder", holder, "key", key)
 	for _, secret := range []string{walletHex, common.HexToHash(walletHex).Big().String(), "the-key", "the-passphrase", "c2VjcmV0", "secret-bytes"} {
 		if strings.Contains(shown.String(), secret) {

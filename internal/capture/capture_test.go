@@ -16,17 +16,11 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/market"
 )
 
 const frameLine = `{"t":5,"venue":"v","frame":{"a":{"b":1}}}` + "\n"
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func saved(t *testing.T, text string) string {
 	path := filepath.Join(t.TempDir(), "capture")
@@ -38,7 +32,7 @@ func saved(t *testing.T, text string) string {
 
 // readAll verifies every record, and returns a copy of each.
 func readAll(path string) (records []Record, truncated bool, err error) {
-	r := must(Open(path))
+	r := must.Get(Open(path))
 	defer r.Close()
 	for {
 		record, err := r.Next()
@@ -64,7 +58,7 @@ func TestRoundTrip(t *testing.T) {
 	}
 	for _, name := range []string{"c.ndjson", "c.gz", "c.zst"} {
 		path := filepath.Join(t.TempDir(), name)
-		w := must(Create(path))
+		w := must.Get(Create(path))
 		for i := range want {
 			want[i].Line, want[i].Time, want[i].Venue = i+2, market.Time(i), "v"
 			if err := w.Write(want[i]); err != nil {
@@ -88,7 +82,7 @@ func TestLayouts(t *testing.T) {
 	for name, text := range map[string]string{
 		"no last newline": strings.TrimSpace(twice),
 		"Windows":         "\ufeff" + strings.ReplaceAll(twice, "\n", "\r\n\r\n"),
-		"UTF-16":          must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(twice)),
+		"UTF-16":          must.Get(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(twice)),
 		"spaces":          strings.Repeat(`{"t": 5, "venue": "v", "frame": {"a":{"b":1}}}`+"\n", 2),
 		"sorted keys":     frameLine + ` { "frame" : {"a":{"b":1}}, "t":5e0, "venue":"v" }` + "\n",
 		"keys after":      strings.Repeat(`{"t":5,"venue":"v","frame":{"a":{"b":1}},"note":{}}`+"\n", 2),
@@ -148,7 +142,7 @@ func TestKilledRecorderKeepsAllButTheLastSecond(t *testing.T) {
 	for _, name := range []string{"c.gz", "c.zst"} {
 		synctest.Test(t, func(t *testing.T) {
 			path := filepath.Join(t.TempDir(), name)
-			w := must(Create(path))
+			w := must.Get(Create(path))
 			defer w.Close()
 			var writers sync.WaitGroup
 			for i := range 50 {
@@ -160,7 +154,7 @@ func TestKilledRecorderKeepsAllButTheLastSecond(t *testing.T) {
 			if got, truncated, err := readAll(path); len(got) != 50 || !truncated || err != nil {
 				t.Errorf("%s: got %d records, %v, %v", name, len(got), truncated, err)
 			}
-			left := must(os.ReadFile(path))
+			left := must.Get(os.ReadFile(path))
 			for cut := len(zstdMagic); cut < len(left); cut += 7 {
 				if _, truncated, err := readAll(saved(t, string(left[:cut]))); !truncated || err != nil {
 					t.Errorf("%s cut at %d: got %v, %v", name, cut, truncated, err)
@@ -179,7 +173,7 @@ func TestStalledDiskEndsTheRecordingLoudly(t *testing.T) {
 		accepted++
 	}
 	written := make(chan []byte)
-	go func() { written <- must(io.ReadAll(disk)) }()
+	go func() { written <- must.Get(io.ReadAll(disk)) }()
 	if err := w.Close(); err == nil || !strings.Contains(err.Error(), "behind") {
 		t.Error(err)
 	}
@@ -198,9 +192,9 @@ func TestFailedDiskIsReported(t *testing.T) {
 
 func TestFramesAreReadWithoutAllocating(t *testing.T) {
 	const lines = 40_000
-	r := must(Open(saved(t, strings.Repeat(frameLine, lines))))
+	r := must.Get(Open(saved(t, strings.Repeat(frameLine, lines))))
 	defer r.Close()
-	if allocs := testing.AllocsPerRun(lines-1, func() { must(r.Next()) }); allocs != 0 {
+	if allocs := testing.AllocsPerRun(lines-1, func() { must.Get(r.Next()) }); allocs != 0 {
 		t.Errorf("%v allocations a line", allocs)
 	}
 	if read, total := r.Progress(); read != total || total != int64(lines*len(frameLine)) {

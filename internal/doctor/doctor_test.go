@@ -11,23 +11,17 @@ import (
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/app"
 	"github.com/sf-engine/sf/internal/gateway"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/store"
 	"github.com/sf-engine/sf/internal/venues"
 	"github.com/sf-engine/sf/market"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func examine(t *testing.T, home string) map[string]Check {
 	t.Helper()
 	env := map[string]string{"SF_HOME": home, "SF_VENUE_URL": "http://127.0.0.1:1"}
 	byID := map[string]Check{}
-	for _, c := range must(Look(t.Context(), func(name string) string { return env[name] })).Examine(t.Context(), Options{Deep: true}) {
+	for _, c := range must.Get(Look(t.Context(), func(name string) string { return env[name] })).Examine(t.Context(), Options{Deep: true}) {
 		if _, twice := byID[c.ID]; twice || c.Detail == "" || c.Remedy == "" && (c.Status == Warn || c.Status == Fail) {
 			t.Errorf("%+v", c)
 		}
@@ -40,7 +34,7 @@ func examine(t *testing.T, home string) map[string]Check {
 func haltedHome(t *testing.T) string {
 	t.Helper()
 	home := t.TempDir()
-	s := must(store.Open(t.Context(), app.StorePath(home), nil))
+	s := must.Get(store.Open(t.Context(), app.StorePath(home), nil))
 	defer s.Close()
 	e := engine.New(engine.Config{})
 	e.Halt(1, "the drawdown")
@@ -51,7 +45,7 @@ func haltedHome(t *testing.T) string {
 }
 
 func TestEveryCheckIsInTheManual(t *testing.T) {
-	manual := must(os.ReadFile("../../docs/operating.md"))
+	manual := must.Get(os.ReadFile("../../docs/operating.md"))
 	for id := range examine(t, t.TempDir()) {
 		_, topic, _ := bytes.Cut([]byte(id), []byte("."))
 		if !bytes.Contains(manual, []byte("`"+id+"`")) && !bytes.Contains(manual, []byte("`VENUE."+string(topic)+"`")) {
@@ -62,13 +56,13 @@ func TestEveryCheckIsInTheManual(t *testing.T) {
 
 func TestAStoredHaltIsFoundAndNothingIsChanged(t *testing.T) {
 	home := haltedHome(t)
-	before := must(os.ReadFile(app.StorePath(home)))
+	before := must.Get(os.ReadFile(app.StorePath(home)))
 	checks := examine(t, home)
 	if checks["halt"].Detail != "trading is halted: the drawdown" || checks["store.integrity"].Status != OK {
 		t.Errorf("%+v", checks)
 	}
-	files := must(filepath.Glob(filepath.Join(home, "*")))
-	if !slices.Equal(files, []string{app.StorePath(home)}) || !bytes.Equal(before, must(os.ReadFile(files[0]))) {
+	files := must.Get(filepath.Glob(filepath.Join(home, "*")))
+	if !slices.Equal(files, []string{app.StorePath(home)}) || !bytes.Equal(before, must.Get(os.ReadFile(files[0]))) {
 		t.Errorf("the home has changed: %v", files)
 	}
 }
@@ -76,7 +70,7 @@ func TestAStoredHaltIsFoundAndNothingIsChanged(t *testing.T) {
 func TestOnlyTheIntegrityCheckFindsADamagedPage(t *testing.T) {
 	const page = 4096
 	home := haltedHome(t)
-	content := must(os.ReadFile(app.StorePath(home)))
+	content := must.Get(os.ReadFile(app.StorePath(home)))
 	clear(content[page : 2*page])
 	if err := os.WriteFile(app.StorePath(home), content, 0o600); err != nil {
 		t.Fatal(err)

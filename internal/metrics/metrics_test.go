@@ -20,23 +20,17 @@ import (
 	"github.com/sf-engine/sf/internal/app"
 	"github.com/sf-engine/sf/internal/daemon"
 	"github.com/sf-engine/sf/internal/demo"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/ops"
 	"github.com/sf-engine/sf/market"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // trading is a daemon at work on the simulator.
 func trading(t *testing.T) (hosted *app.App, client *daemon.Client) {
 	t.Helper()
-	stage := must(demo.Start())
+	stage := must.Get(demo.Start())
 	t.Cleanup(func() { stage.Close() })
-	d := must(daemon.Host(t.Context(), app.Options{Config: stage.Config}, func(_ context.Context, a *app.App) http.Handler {
+	d := must.Get(daemon.Host(t.Context(), app.Options{Config: stage.Config}, func(_ context.Context, a *app.App) http.Handler {
 		hosted = a
 		return http.NotFoundHandler()
 	}))
@@ -44,7 +38,7 @@ func trading(t *testing.T) (hosted *app.App, client *daemon.Client) {
 	if err := stage.Populate(t.Context(), d.Client); err != nil {
 		t.Fatal(err)
 	}
-	must(daemon.Call(t.Context(), d.Client, ops.Start, app.Quoting))
+	must.Get(daemon.Call(t.Context(), d.Client, ops.Start, app.Quoting))
 	if !hosted.Within(t.Context(), time.Minute, func(e *engine.Engine) bool { return len(e.Orders(engine.Live)) > 0 }) {
 		t.Fatal("nothing is quoted")
 	}
@@ -61,7 +55,7 @@ func get(h http.Handler, path string) (code int, body string) {
 func total(scrape, prefix string) (sum float64) {
 	for line := range strings.Lines(scrape) {
 		if strings.HasPrefix(line, prefix) {
-			sum += must(strconv.ParseFloat(strings.Fields(line)[1], 64))
+			sum += must.Get(strconv.ParseFloat(strings.Fields(line)[1], 64))
 		}
 	}
 	return sum
@@ -71,7 +65,7 @@ func TestDeployNamesOnlyMetricsThatExist(t *testing.T) {
 	a, _ := trading(t)
 	_, scrape := get(Handler(a), "/metrics")
 	for _, file := range []string{"deploy/alerts.yml", "deploy/grafana.json", "docs/operating.md"} {
-		names := regexp.MustCompile(`\bsf_\w+`).FindAllString(string(must(os.ReadFile("../../"+file))), -1)
+		names := regexp.MustCompile(`\bsf_\w+`).FindAllString(string(must.Get(os.ReadFile("../../"+file))), -1)
 		if len(names) == 0 {
 			t.Errorf("%s names no metric", file)
 		}
@@ -85,7 +79,7 @@ func TestDeployNamesOnlyMetricsThatExist(t *testing.T) {
 
 func TestEveryOrderSentIsCountedOnceAsEnded(t *testing.T) {
 	a, client := trading(t)
-	must(daemon.Call(t.Context(), client, ops.Halt, ops.Nothing{}))
+	must.Get(daemon.Call(t.Context(), client, ops.Halt, ops.Nothing{}))
 	_, scrape := get(Handler(a), "/metrics")
 	sent, ended := total(scrape, "sf_orders_sent_total{"), total(scrape, "sf_orders_ended_total{")
 	if sent == 0 || sent != ended || total(scrape, "sf_working_orders{") != 0 || total(scrape, `sf_halted{mode="live"}`) != 1 {

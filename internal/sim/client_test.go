@@ -22,6 +22,7 @@ import (
 	"github.com/valyala/fastjson"
 	"go.uber.org/goleak"
 
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 )
 
@@ -42,7 +43,7 @@ type rig struct {
 
 func start(t *testing.T, options sim.Options) *rig {
 	t.Helper()
-	server := must(sim.Start(options))
+	server := must.Get(sim.Start(options))
 	r := &rig{server, t, server.Info(), &http.Client{Transport: &http.Transport{}, Timeout: time.Minute}}
 	t.Cleanup(func() {
 		r.client.CloseIdleConnections()
@@ -58,13 +59,6 @@ func still(t *testing.T) *rig {
 	r.setBook(ticker, "40x100", "44x100")
 	r.setBook(slug, "40x100", "44x100")
 	return r
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func (r *rig) ok(err error) {
@@ -133,7 +127,7 @@ func (m message) has(parts ...string) message {
 // get follows a dotted path to a string, or to the JSON of any other value.
 func (m message) get(path string) string {
 	m.t.Helper()
-	value := must(fastjson.Parse(m.text)).Get(strings.Split(path, ".")...)
+	value := must.Get(fastjson.Parse(m.text)).Get(strings.Split(path, ".")...)
 	if value == nil {
 		return ""
 	}
@@ -144,14 +138,14 @@ func (m message) get(path string) string {
 }
 
 func (r *rig) send(method, path, body string, header http.Header) message {
-	request := must(http.NewRequestWithContext(r.t.Context(), method, r.info.URL+path, bytes.NewReader([]byte(body))))
+	request := must.Get(http.NewRequestWithContext(r.t.Context(), method, r.info.URL+path, bytes.NewReader([]byte(body))))
 	request.Header = header
 	response, err := r.client.Do(request)
 	if err != nil {
 		return message{t: r.t, text: err.Error()}
 	}
 	defer response.Body.Close()
-	return message{r.t, response.StatusCode, response.Header, string(must(io.ReadAll(response.Body)))}
+	return message{r.t, response.StatusCode, response.Header, string(must.Get(io.ReadAll(response.Body)))}
 }
 
 func (r *rig) get(path string) message { return r.send("GET", path, "", http.Header{}) }
@@ -160,13 +154,13 @@ func (r *rig) kalshiHeader(method, path string) http.Header {
 	stamp := strconv.FormatInt(r.Now().UnixMilli(), 10)
 	path, _, _ = strings.Cut(path, "?")
 	text := []byte(stamp + method + path)
-	block, _ := pem.Decode(must(os.ReadFile(r.info.Env["KALSHI_PRIVATE_KEY_PATH"])))
+	block, _ := pem.Decode(must.Get(os.ReadFile(r.info.Env["KALSHI_PRIVATE_KEY_PATH"])))
 	var signature []byte
 	if block.Type == "RSA PRIVATE KEY" {
 		digest := sha256.Sum256(text)
-		signature = must(rsa.SignPSS(rand.Reader, must(x509.ParsePKCS1PrivateKey(block.Bytes)), crypto.SHA256, digest[:], &rsa.PSSOptions{SaltLength: 32}))
+		signature = must.Get(rsa.SignPSS(rand.Reader, must.Get(x509.ParsePKCS1PrivateKey(block.Bytes)), crypto.SHA256, digest[:], &rsa.PSSOptions{SaltLength: 32}))
 	} else {
-		private, _ := must(x509.ParsePKCS8PrivateKey(block.Bytes)).(ed25519.PrivateKey)
+		private, _ := must.Get(x509.ParsePKCS8PrivateKey(block.Bytes)).(ed25519.PrivateKey)
 		signature = ed25519.Sign(private, text)
 	}
 	return http.Header{

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 )
 
@@ -70,12 +71,12 @@ func TestTransportFaults(t *testing.T) {
 
 func TestIdleConnectionsAreClosed(t *testing.T) {
 	r := still(t)
-	conn := must(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(r.info.URL, "http://")))
+	conn := must.Get(new(net.Dialer).DialContext(t.Context(), "tcp", strings.TrimPrefix(r.info.URL, "http://")))
 	defer conn.Close()
 	r.get("/clob/ok").is(200) // connections are accepted in order, so the idle one is known by now
 	r.fault(sim.Kalshi, "close-idle")
 	r.ok(conn.SetReadDeadline(time.Now().Add(30 * time.Second)))
-	equal(t, len(must(io.ReadAll(conn))), 0)
+	equal(t, len(must.Get(io.ReadAll(conn))), 0)
 }
 
 func TestDelayedReplyFollowsItsOrder(t *testing.T) {
@@ -130,11 +131,11 @@ func TestSlowReaderIsCutOff(t *testing.T) {
 func TestTLSAndKeys(t *testing.T) {
 	r := start(t, sim.Options{Still: true, TLS: true})
 	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(must(os.ReadFile(r.info.Env["SSL_CERT_FILE"])))
+	roots.AppendCertsFromPEM(must.Get(os.ReadFile(r.info.Env["SSL_CERT_FILE"])))
 	r.client.Transport = &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}
 	r.kalshi("GET", "/api_keys", "").is(200, r.info.Env["KALSHI_API_KEY_ID"])
 	key := r.info.Env["POLYMARKET_PRIVATE_KEY_PATH"]
-	equal(t, must(os.Stat(key)).Mode().Perm(), 0o600)
+	equal(t, must.Get(os.Stat(key)).Mode().Perm(), 0o600)
 	r.ok(r.Close())
 	if _, err := os.Stat(key); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the key outlives the simulator: %v", err)

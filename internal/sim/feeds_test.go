@@ -11,6 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 )
 
@@ -105,7 +106,7 @@ func TestKalshiFeedFaults(t *testing.T) {
 	s.next(`"seq":5`, `"0.4x00"`)
 	r.ok(r.Fault(sim.Fault{Kind: "lag", Seconds: 600}))
 	r.trade(ticker, "buy", "44", "1")
-	if age := r.Now().Sub(time.UnixMilli(must(strconv.ParseInt(s.next().get("msg.ts_ms"), 10, 64)))); age < 600*time.Second {
+	if age := r.Now().Sub(time.UnixMilli(must.Get(strconv.ParseInt(s.next().get("msg.ts_ms"), 10, 64)))); age < 600*time.Second {
 		t.Errorf("a lagging frame is only %v old", age)
 	}
 	r.fault(sim.Kalshi, "error-25")

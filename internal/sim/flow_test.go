@@ -18,11 +18,12 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/shopspring/decimal"
 
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 )
 
 func (r *rig) ladder(market string) string {
-	book := must(r.Book(market))
+	book := must.Get(r.Book(market))
 	return fmt.Sprint(book.Bids, book.Asks)
 }
 
@@ -33,8 +34,8 @@ func TestRandomFlowKeepsThePairLiquidAndTogether(t *testing.T) {
 		r.Advance(time.Second)
 		var mid [2]float64
 		for i, market := range []string{ticker, slug} {
-			book := must(r.Book(market))
-			bid, ask := must(book.Bids[0].Price.Float64()), must(book.Asks[0].Price.Float64())
+			book := must.Get(r.Book(market))
+			bid, ask := must.Get(book.Bids[0].Price.Float64()), must.Get(book.Asks[0].Price.Float64())
 			if mid[i] = (bid + ask) / 2; ask <= bid || ask-bid > 4 || bid < 30 || ask > 70 {
 				t.Fatalf("%s is %v to %v", market, bid, ask)
 			}
@@ -71,8 +72,8 @@ func save(t *testing.T, content []byte) string {
 func packed(pack func(io.Writer) io.WriteCloser) []byte {
 	var buffer bytes.Buffer
 	w := pack(&buffer)
-	must(io.WriteString(w, recording))
-	must(0, w.Close())
+	must.Get(io.WriteString(w, recording))
+	must.Get(0, w.Close())
 	return buffer.Bytes()
 }
 
@@ -82,7 +83,7 @@ func TestCaptureIsPlayedHoweverItWasSaved(t *testing.T) {
 		"windows": []byte("\ufeff" + strings.ReplaceAll(recording, "\n", "\r\n")),
 		"cut off": []byte(recording + `{"t":7,"ven`),
 		"gzip":    packed(func(w io.Writer) io.WriteCloser { return gzip.NewWriter(w) }),
-		"zstd":    packed(func(w io.Writer) io.WriteCloser { return must(zstd.NewWriter(w)) }),
+		"zstd":    packed(func(w io.Writer) io.WriteCloser { return must.Get(zstd.NewWriter(w)) }),
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, sim.Options{Capture: save(t, content), Speed: 1000})
@@ -120,7 +121,7 @@ func TestRealCapturesEndWithTheirBooks(t *testing.T) {
 				t.Skip("the shared captures are absent")
 			}
 			var books map[string]struct{ Bids, Asks [][2]decimal.Decimal }
-			must(0, json.Unmarshal(text, &books))
+			must.Get(0, json.Unmarshal(text, &books))
 			r := start(t, sim.Options{Capture: path + ".ndjson.gz", Speed: 1e9})
 			<-r.Played()
 			inCents := func(pairs [][2]decimal.Decimal) (levels []string) {

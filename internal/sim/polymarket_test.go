@@ -20,6 +20,7 @@ import (
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/shopspring/decimal"
 
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 )
 
@@ -34,7 +35,7 @@ type trader struct {
 
 func (r *rig) trader(nonce int64) *trader {
 	tr := &trader{rig: r, salt: nonce * 1000}
-	tr.key = must(crypto.HexToECDSA(strings.TrimSpace(string(must(os.ReadFile(r.info.Env["POLYMARKET_PRIVATE_KEY_PATH"]))))[2:]))
+	tr.key = must.Get(crypto.HexToECDSA(strings.TrimSpace(string(must.Get(os.ReadFile(r.info.Env["POLYMARKET_PRIVATE_KEY_PATH"]))))[2:]))
 	tr.condition, tr.yes, tr.no = r.tokens(slug)
 	tr.credentials = tr.attest("POST", "/clob/auth/api-key", nonce).is(200)
 	return tr
@@ -46,7 +47,7 @@ func addr(s string) []byte         { return common.HexToHash(s).Bytes() }
 func (tr *trader) address() string { return crypto.PubkeyToAddress(tr.key.PublicKey).Hex() }
 
 func (tr *trader) sign(domain, contents [][]byte) string {
-	signature := must(crypto.Sign(crypto.Keccak256([]byte{0x19, 1}, crypto.Keccak256(domain...), crypto.Keccak256(contents...)), tr.key))
+	signature := must.Get(crypto.Sign(crypto.Keccak256([]byte{0x19, 1}, crypto.Keccak256(domain...), crypto.Keccak256(contents...)), tr.key))
 	signature[64] += 27
 	return hexutil.Encode(signature)
 }
@@ -67,7 +68,7 @@ func (tr *trader) attest(method, path string, nonce int64) message {
 func (tr *trader) call(method, path, body string) message {
 	stamp := strconv.FormatInt(tr.Now().Unix(), 10)
 	signed, _, _ := strings.Cut(path, "?")
-	mac := hmac.New(sha256.New, must(base64.URLEncoding.DecodeString(tr.credentials.get("secret"))))
+	mac := hmac.New(sha256.New, must.Get(base64.URLEncoding.DecodeString(tr.credentials.get("secret"))))
 	mac.Write([]byte(stamp + method + signed + body))
 	return tr.send(method, "/clob"+path, body, http.Header{
 		"POLY_ADDRESS": {tr.address()}, "POLY_SIGNATURE": {base64.URLEncoding.EncodeToString(mac.Sum(nil))}, "POLY_TIMESTAMP": {stamp},
@@ -188,7 +189,7 @@ func TestPolymarketRefusals(t *testing.T) {
 	equal(t, batch.get("0.success")+batch.get("0.orderID")+" "+batch.get("1.status"), "true live")
 	tr.call("DELETE", "/orders", "["+strings.Repeat(`"0x",`, 120)+`"0x"]`).is(429)
 	r.ok(r.Fault(sim.Fault{Venue: sim.Polymarket, Kind: "clock-skew", Seconds: -300}))
-	if date := must(http.ParseTime(tr.call("GET", "/data/orders", "").is(401).header.Get("Date"))); r.Now().Sub(date) < 300*time.Second {
+	if date := must.Get(http.ParseTime(tr.call("GET", "/data/orders", "").is(401).header.Get("Date"))); r.Now().Sub(date) < 300*time.Second {
 		t.Errorf("the Date header, %v, does not show the skew", date)
 	}
 }

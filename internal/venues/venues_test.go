@@ -16,26 +16,20 @@ import (
 	"github.com/sf-engine/sf/feeds"
 	"github.com/sf-engine/sf/internal/config"
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 	"github.com/sf-engine/sf/market"
 )
 
 const ticker, slug = "KXFEDCUT-JUN-CUT", "fed-cuts-rates-in-june"
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func simulated(t *testing.T, options sim.Options) (*sim.Server, *config.Config) {
 	options.Still = true
-	server := must(sim.Start(options))
+	server := must.Get(sim.Start(options))
 	t.Cleanup(func() { server.Close() })
 	env := maps.Clone(server.Info().Env)
 	env["SF_HOME"] = t.TempDir()
-	return server, must(config.Load(func(name string) string { return env[name] }))
+	return server, must.Get(config.Load(func(name string) string { return env[name] }))
 }
 
 func wantFault(t *testing.T, err error, code fault.Code, text string) {
@@ -52,11 +46,11 @@ func TestEveryMarketResolvesByEveryName(t *testing.T) {
 	server, cfg := simulated(t, sim.Options{})
 	v := New(cfg, nil)
 	for _, listed := range server.Info().Markets {
-		m := must(v.Resolve(t.Context(), listed.Name)).Market
+		m := must.Get(v.Resolve(t.Context(), listed.Name)).Market
 		if m.ID != listed.ID || m.Status != market.Open || !m.Fees.Known || len(m.Grid) == 0 || m.CloseTime == 0 || m.Title == "" {
 			t.Errorf("incomplete terms: %+v", m)
 		}
-		if again := must(v.Terms(t.Context(), m)); !reflect.DeepEqual(again, m) {
+		if again := must.Get(v.Terms(t.Context(), m)); !reflect.DeepEqual(again, m) {
 			t.Errorf("%+v became %+v", m, again)
 		}
 		names := map[string]market.Outcome{strings.ToLower(m.ID): market.Yes, strings.ToUpper(" " + listed.Venue + ":" + m.Name): market.Yes}
@@ -113,7 +107,7 @@ func TestOneVenueDown(t *testing.T) {
 	}
 	_, err := v.Resolve(t.Context(), "absent")
 	wantFault(t, err, fault.Unreachable, "kalshi")
-	if result := must(v.Search(t.Context(), "fed", "", 0)); len(result.Listings) != 1 || len(result.Notes) != 1 {
+	if result := must.Get(v.Search(t.Context(), "fed", "", 0)); len(result.Listings) != 1 || len(result.Notes) != 1 {
 		t.Errorf("got %+v", result)
 	}
 	_, err = v.Search(t.Context(), "absent", "", 0)
@@ -137,7 +131,7 @@ func TestSearch(t *testing.T) {
 		{"inflation", "", 0, 2},
 		{"basketball moon", "", 0, 0},
 	} {
-		if result := must(v.Search(t.Context(), c.words, c.venue, c.limit)); len(result.Listings) != c.want || len(result.Notes) != 0 {
+		if result := must.Get(v.Search(t.Context(), c.words, c.venue, c.limit)); len(result.Listings) != c.want || len(result.Notes) != 0 {
 			t.Errorf("%v: got %+v", c, result)
 		}
 	}
@@ -147,15 +141,15 @@ func TestBooksKeepTheirOrderWithAndWithoutAKey(t *testing.T) {
 	server, cfg := simulated(t, sim.Options{})
 	names := []string{slug, ticker, "inflation-above-3-percent-in-may", ticker}
 	var markets []*market.Market
-	for _, match := range must(New(cfg, nil).ResolveAll(t.Context(), names)) {
+	for _, match := range must.Get(New(cfg, nil).ResolveAll(t.Context(), names)) {
 		markets = append(markets, match.Market)
 	}
 	keyless := *cfg
 	keyless.KalshiKeyID, keyless.KalshiPrivateKeyPath = "", ""
 	for _, cfg := range []*config.Config{cfg, &keyless} {
-		books := must(New(cfg, nil).Books(t.Context(), markets))
+		books := must.Get(New(cfg, nil).Books(t.Context(), markets))
 		for i, name := range names {
-			want := must(server.Book(name))
+			want := must.Get(server.Book(name))
 			if got, want := fmt.Sprint(books[i]), fmt.Sprint([2][]sim.Level{want.Bids, want.Asks}); got != want {
 				t.Errorf("%s: got %s, want %s", name, got, want)
 			}
@@ -166,10 +160,10 @@ func TestBooksKeepTheirOrderWithAndWithoutAKey(t *testing.T) {
 func TestFeedsReachTheirVenues(t *testing.T) {
 	_, cfg := simulated(t, sim.Options{KalshiKey: "rsa"})
 	v := New(cfg, nil)
-	for _, match := range must(v.ResolveAll(t.Context(), []string{ticker, slug})) {
+	for _, match := range must.Get(v.ResolveAll(t.Context(), []string{ticker, slug})) {
 		ctx, stop := context.WithTimeout(t.Context(), time.Minute)
 		snapshot := false
-		feed := must(v.NewFeed(match.Market.Venue, feeds.Config{Sink: func(_ market.Time, ticks []market.Tick) {
+		feed := must.Get(v.NewFeed(match.Market.Venue, feeds.Config{Sink: func(_ market.Time, ticks []market.Tick) {
 			if ticks[0].Kind == market.TickSnapshot {
 				snapshot = true
 				stop()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 	"github.com/sf-engine/sf/market"
 )
@@ -28,7 +29,7 @@ func TestFourDirections(t *testing.T) {
 		{market.Buying(market.No), 40, `"side":"ask","price":"0.4000"`, "-10", 6_000_000},
 		{market.Selling(market.No), 44, `"side":"bid","price":"0.4400"`, "0", 4_400_000},
 	} {
-		fees := must(market.ParseCash(string(r.venue.Account().Fees[sim.Kalshi])))
+		fees := must.Get(market.ParseCash(string(r.venue.Account().Fees[sim.Kalshi])))
 		done := r.place(fed, limit(c.direction, market.IOC, c.cents, 10))
 		equal(t, done.Kind, market.ReportDone)
 		equal(t, done.Matched, 10*market.Contract)
@@ -41,7 +42,7 @@ func TestFourDirections(t *testing.T) {
 		equal(t, fill, market.Fill{
 			TradeID: fill.TradeID, VenueOrderID: done.Order.VenueID, MarketID: fed.ID, Time: fill.Time,
 			Direction: market.Direction{Side: c.direction.Side}, Price: c.cents * market.Cent, Size: done.Matched,
-			Value: c.paid, Fee: must(market.ParseCash(string(account.Fees[sim.Kalshi]))) - fees, Taker: true, Status: market.Confirmed,
+			Value: c.paid, Fee: must.Get(market.ParseCash(string(account.Fees[sim.Kalshi]))) - fees, Taker: true, Status: market.Confirmed,
 		})
 	}
 }
@@ -116,7 +117,7 @@ func TestADroppedReplyIsUnknownAndFoundByName(t *testing.T) {
 	equal(t, r.do(engine.Send, fed, lost.Order).Kind, market.ReportRefused)
 	r.place(fed, limit(market.Buying(market.Yes), market.IOC, 44, 1))
 
-	st := must(r.Statement(t.Context(), &market.Inquiry{Orders: []market.Lookup{
+	st := must.Get(r.Statement(t.Context(), &market.Inquiry{Orders: []market.Lookup{
 		{Order: r.prepared(fed, bid(1)), Market: fed, NotBefore: market.At(time.Now())},
 		{Order: lost.Order, Market: fed, NotBefore: market.At(time.Now())},
 	}}))
@@ -167,7 +168,7 @@ func TestClockSkew(t *testing.T) {
 		began := market.At(time.Now())
 		o := r.run().rest(fed, quote(5))
 		r.hitBids(fed, "1")
-		st := must(r.Statement(t.Context(), &market.Inquiry{Since: began}))
+		st := must.Get(r.Statement(t.Context(), &market.Inquiry{Since: began}))
 		for _, at := range []market.Time{r.fill(o).Time, st.AsOf, st.Reports[1].Fill.Time, began.Add(r.ClockOffset() - skew)} {
 			if at < began.Add(-2*time.Second) || at > market.At(time.Now().Add(2*time.Second)) {
 				t.Errorf("with a skew of %s, a time is %s out", skew, at.Sub(began))
@@ -198,7 +199,7 @@ func TestDescribeAndPrepareRefuseAlike(t *testing.T) {
 	}
 	request := limit(market.Selling(market.No), market.IOC, 3, 12)
 	request.Size += 50_000
-	equal(t, must(r.Describe(hoops, request)).Body, `{"ticker":"KXHOOPS-FINAL-BOS","side":"bid","price":"0.0300","count":"12.05",`+
+	equal(t, must.Get(r.Describe(hoops, request)).Body, `{"ticker":"KXHOOPS-FINAL-BOS","side":"bid","price":"0.0300","count":"12.05",`+
 		`"client_order_id":"sf-0000000000000000","exchange_index":3,"time_in_force":"immediate_or_cancel",`+
 		`"self_trade_prevention_type":"taker_at_cross","reduce_only":true}`)
 	equal(t, len(r.sent("POST")), 0)
@@ -207,7 +208,7 @@ func TestDescribeAndPrepareRefuseAlike(t *testing.T) {
 func TestSendingAllocatesNothing(t *testing.T) {
 	const runs = 2
 	// A listener that never reads keeps a venue's own allocations out of the count.
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	r := idle(t, sim.Options{})
 	r.Gateway = New(Config{REST: "http://" + listener.Addr().String() + restRoot, Key: r.cfg.Key, Host: r})

@@ -21,6 +21,7 @@ import (
 	"github.com/getkin/kin-openapi/routers/gorillamux"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 	"github.com/sf-engine/sf/market"
 	"github.com/sf-engine/sf/signer"
@@ -42,9 +43,9 @@ var specification = sync.OnceValue(func() routers.Router {
 	if _, err := os.Stat(file); err != nil {
 		return nil
 	}
-	spec := must(openapi3.NewLoader().LoadFromFile(file))
+	spec := must.Get(openapi3.NewLoader().LoadFromFile(file))
 	spec.Servers = openapi3.Servers{{URL: restRoot}}
-	return must(gorillamux.NewRouter(spec))
+	return must.Get(gorillamux.NewRouter(spec))
 })
 
 func conform(r *http.Request) error {
@@ -56,13 +57,6 @@ func conform(r *http.Request) error {
 		Request: r, PathParams: params, Route: route,
 		Options: &openapi3filter.Options{AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true},
 	})
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 // rig is a gateway, its host, and a simulator behind a front that checks every
@@ -87,13 +81,13 @@ type rig struct {
 func idle(t *testing.T, options sim.Options) *rig {
 	options.Still = true
 	specification()
-	r := &rig{t: t, venue: must(sim.Start(options)), signatures: map[string]bool{}, scripts: map[string]http.HandlerFunc{}}
+	r := &rig{t: t, venue: must.Get(sim.Start(options)), signatures: map[string]bool{}, scripts: map[string]http.HandlerFunc{}}
 	t.Cleanup(func() { r.ok(r.venue.Close()) })
 	for _, m := range []*market.Market{fed, hoops} {
 		r.ok(r.venue.SetBook(sim.Book{Market: m.ID, Bids: []sim.Level{{Price: "40", Size: "100"}}, Asks: []sim.Level{{Price: "44", Size: "100"}}}))
 	}
 	info := r.venue.Info()
-	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(info.URL)))
+	proxy := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(info.URL)))
 	proxy.ErrorHandler = func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }
 	r.front = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		r.inspect(request, proxy).ServeHTTP(w, request)
@@ -101,7 +95,7 @@ func idle(t *testing.T, options sim.Options) *rig {
 	t.Cleanup(r.front.Close)
 	r.Gateway = New(Config{
 		REST: r.front.URL + restRoot, UserWS: "ws" + strings.TrimPrefix(r.front.URL, "http") + "/trade-api/ws/v2", Host: r,
-		Key: must(signer.ParseKalshiKey(info.Env["KALSHI_API_KEY_ID"], must(os.ReadFile(info.Env["KALSHI_PRIVATE_KEY_PATH"])))),
+		Key: must.Get(signer.ParseKalshiKey(info.Env["KALSHI_API_KEY_ID"], must.Get(os.ReadFile(info.Env["KALSHI_PRIVATE_KEY_PATH"])))),
 	})
 	return r
 }

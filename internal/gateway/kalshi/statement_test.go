@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 	"github.com/sf-engine/sf/market"
 )
@@ -22,7 +23,7 @@ func TestStatementReadsEveryPage(t *testing.T) {
 	r.rest(hoops, bid(5))
 	forgotten := market.Order{VenueID: "00000000-0000-0000-0000-000000000001"}
 
-	st := must(r.Statement(t.Context(), &market.Inquiry{Since: began, Orders: []market.Lookup{
+	st := must.Get(r.Statement(t.Context(), &market.Inquiry{Since: began, Orders: []market.Lookup{
 		{Order: bought, Market: fed}, {Order: resting, Market: fed}, {Order: forgotten, Market: fed},
 	}}))
 	var kinds []market.ReportKind
@@ -45,7 +46,7 @@ func TestStatementReadsEveryPage(t *testing.T) {
 	equal(t, st.Balances[3], market.Balance{Shard: 3, Cash: 10_000*market.Dollar - 1_800_000 - st.Reports[4].Fill.Fee})
 	equal(t, st.Terms, DefaultTerms())
 
-	equal(t, len(must(r.Statement(t.Context(), new(market.Inquiry))).Reports), 2)
+	equal(t, len(must.Get(r.Statement(t.Context(), new(market.Inquiry))).Reports), 2)
 	equal(t, len(r.sent("/account/limits")), 1)
 }
 
@@ -55,7 +56,7 @@ func TestStatementTakesTheAccountsOwnTerms(t *testing.T) {
 	r.answer("/account/endpoint_costs", http.StatusOK, `{"default_cost":12,"endpoint_costs":[
 		{"method":"POST","path":"/trade-api/v2/portfolio/events/orders/batched","cost":50},
 		{"method":"DELETE","path":"/trade-api/v2/portfolio/events/orders/batched","cost":3}]}`)
-	equal(t, must(r.Statement(t.Context(), new(market.Inquiry))).Terms,
+	equal(t, must.Get(r.Statement(t.Context(), new(market.Inquiry))).Terms,
 		market.AccountTerms{Orders: market.Bucket{PerSecond: 600, Burst: 1800}, OrderCost: 12, CancelCost: 3, Lease: lease})
 }
 
@@ -68,7 +69,7 @@ func TestBalancesWithoutABreakdown(t *testing.T) {
 		dollars := map[string]string{"": "7", "0": "3", "2": "4"}[request.FormValue("exchange_index")]
 		_, _ = w.Write([]byte(`{"balance":1,"balance_dollars":"` + dollars + `"}`))
 	})
-	got := must(r.Statement(t.Context(), new(market.Inquiry))).Balances
+	got := must.Get(r.Statement(t.Context(), new(market.Inquiry))).Balances
 	equal(t, slices.Equal(got, []market.Balance{{Shard: 0, Cash: 3 * market.Dollar}, {Shard: 2, Cash: 4 * market.Dollar}}), true)
 }
 
@@ -76,7 +77,7 @@ func TestAnEmptiedAccountStillHasABalance(t *testing.T) {
 	t.Parallel()
 	r := idle(t, sim.Options{})
 	r.answer("/portfolio/balance", http.StatusOK, `{"balance":0,"balance_dollars":"0.0000"}`)
-	equal(t, slices.Equal(must(r.Statement(t.Context(), new(market.Inquiry))).Balances, []market.Balance{{}}), true)
+	equal(t, slices.Equal(must.Get(r.Statement(t.Context(), new(market.Inquiry))).Balances, []market.Balance{{}}), true)
 }
 
 func TestRowsThatComeTwiceCountOnce(t *testing.T) {
@@ -88,7 +89,7 @@ func TestRowsThatComeTwiceCountOnce(t *testing.T) {
 	twice(orderListRoute, "orders", common+`"status":"resting","fill_count_fp":"1.00","remaining_count_fp":"1.00"}`)
 	twice("/portfolio/fills", "fills", common+`"fill_id":"f","count_fp":"1.00","fee_cost":"0","created_time":"2027-01-02T00:00:00Z"}`)
 	twice("/portfolio/positions", "market_positions", `{"ticker":"A","position_fp":"1.00","market_exposure_dollars":"0.4"}`)
-	st := must(r.Statement(t.Context(), &market.Inquiry{Since: 1}))
+	st := must.Get(r.Statement(t.Context(), &market.Inquiry{Since: 1}))
 	equal(t, [2]int{len(st.Reports), len(st.Holdings)}, [2]int{2, 1})
 }
 

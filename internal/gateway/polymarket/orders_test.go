@@ -11,6 +11,7 @@ import (
 
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/gateway"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 	"github.com/sf-engine/sf/market"
 	"github.com/sf-engine/sf/signer"
@@ -42,7 +43,7 @@ func TestAllFourDirections(t *testing.T) {
 		if cash -= f.Fee + f.Value; f.Sell {
 			cash += 2 * f.Value
 		}
-		if a := r.sim.Account(); a.Positions[r.m.ID] != c.position || must(market.ParseCash(string(a.Cash[sim.Polymarket]))) != cash {
+		if a := r.sim.Account(); a.Positions[r.m.ID] != c.position || must.Get(market.ParseCash(string(a.Cash[sim.Polymarket]))) != cash {
 			t.Errorf("after %+v the venue shows %+v, and our fills leave $%s", o.Request, a, cash)
 		}
 	}
@@ -74,7 +75,7 @@ func TestImmediateBuyRestsUntilCancelledAndNeverOverfills(t *testing.T) {
 	o := r.prepare(within(market.IOC, buy(market.Yes, 50, 10)))
 	// It is sent at the very end of its life.
 	r.fault("clock-skew", (preparedLife * 3 / 2).Seconds())
-	must(0, r.g.clock.Measure(t.Context(), r.g.url(timePath)))
+	must.Get(0, r.g.clock.Measure(t.Context(), r.g.url(timePath)))
 	r.expect(r.do(engine.Send, o), market.ReportOpen)
 	r.expect(r.do(engine.Cancel, o), market.ReportGone)
 	if done := r.ending(o); done.Matched != 6*share {
@@ -111,9 +112,9 @@ func TestDescribe(t *testing.T) {
 	keyless := r.cfg
 	keyless.Wallet.Key, keyless.Wallet.Type = nil, signer.SafeWallet
 	for _, g := range []*Gateway{r.g, New(keyless)} {
-		shown := must(g.Describe(r.m, sell(market.No, 97, 10)))
+		shown := must.Get(g.Describe(r.m, sell(market.No, 97, 10)))
 		var body orderBody
-		must(0, json.Unmarshal([]byte(shown.Body), &body))
+		must.Get(0, json.Unmarshal([]byte(shown.Body), &body))
 		if o := body.Order; shown.URL != r.cfg.CLOB+"/order" || o.Token != r.m.Tokens[market.No] || o.Side != "SELL" ||
 			o.MakerAmount != 10_000_000 || o.TakerAmount != 9_700_000 || o.Signature != nil || body.Owner != "" {
 			t.Errorf("%+v", shown)
@@ -254,13 +255,13 @@ func TestPMLatencyHiddenRequests(t *testing.T) {
 func TestSendingAllocatesNothing(t *testing.T) {
 	// The kernel takes connections and requests for a listener that nobody serves,
 	// so the gateway is all that runs.
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := must.Get(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
-	key := must(signer.ParseWalletKey([]byte(strings.Repeat("1", 64)), signer.Secret{}))
+	key := must.Get(signer.ParseWalletKey([]byte(strings.Repeat("1", 64)), signer.Secret{}))
 	r := &rig{T: t, m: &market.Market{Tokens: [2]string{"1", "2"}, Grid: market.UniformGrid(cent)}}
 	r.g = New(Config{CLOB: "http://" + listener.Addr().String(), Host: r, Wallet: signer.Wallet{Key: key, Type: signer.DepositWallet}})
 	secret := signer.NewSecret("c2VjcmV0")
-	api := r.g.equip(must(signer.NewAPIKey(key.Address(), signer.Credentials{Key: secret, Secret: secret, Passphrase: secret})))
+	api := r.g.equip(must.Get(signer.NewAPIKey(key.Address(), signer.Credentials{Key: secret, Secret: secret, Passphrase: secret})))
 	r.g.keys.Store(&keyring{api, api})
 	r.g.standing.Store(&standing{})
 	go r.g.pool.Run(t.Context())

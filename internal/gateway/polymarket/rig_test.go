@@ -15,6 +15,7 @@ import (
 
 	"github.com/sf-engine/sf/engine"
 	feed "github.com/sf-engine/sf/feeds/polymarket"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 	"github.com/sf-engine/sf/market"
 	"github.com/sf-engine/sf/signer"
@@ -29,13 +30,6 @@ const (
 	cent     = market.Cent
 	share    = market.Contract
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // rig is a gateway on the simulator, with the test in the core's place.
 type rig struct {
@@ -57,11 +51,11 @@ type rig struct {
 func newRig(t *testing.T, options sim.Options) *rig {
 	t.Parallel()
 	options.Still = true
-	r := &rig{T: t, sim: must(sim.Start(options)), markets: map[string]*market.Market{}}
+	r := &rig{T: t, sim: must.Get(sim.Start(options)), markets: map[string]*market.Market{}}
 	t.Cleanup(func() { r.sim.Close() })
 	info := r.sim.Info()
-	key := must(signer.ParseWalletKey(must(os.ReadFile(info.Env["POLYMARKET_PRIVATE_KEY_PATH"])), signer.Secret{}))
-	r.cfg = Config{Host: r, Wallet: must(signer.NewWallet(key, info.Env["POLYMARKET_WALLET_ADDRESS"], signer.DepositWallet))}
+	key := must.Get(signer.ParseWalletKey(must.Get(os.ReadFile(info.Env["POLYMARKET_PRIVATE_KEY_PATH"])), signer.Secret{}))
+	r.cfg = Config{Host: r, Wallet: must.Get(signer.NewWallet(key, info.Env["POLYMARKET_WALLET_ADDRESS"], signer.DepositWallet))}
 	r.pointAt(info.URL)
 	r.use(plainMarket)
 	return r
@@ -81,7 +75,7 @@ func (r *rig) pointAt(server string) {
 
 // intercept lets a test answer some requests in the simulator's place.
 func (r *rig) intercept(answered func(w http.ResponseWriter, request *http.Request) bool) {
-	venue := httputil.NewSingleHostReverseProxy(must(url.Parse(r.sim.Info().URL)))
+	venue := httputil.NewSingleHostReverseProxy(must.Get(url.Parse(r.sim.Info().URL)))
 	venue.ErrorHandler = func(http.ResponseWriter, *http.Request, error) {}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		if !answered(w, request) {
@@ -95,7 +89,7 @@ func (r *rig) intercept(answered func(w http.ResponseWriter, request *http.Reque
 func (r *rig) use(slug string) {
 	server := r.sim.Info().URL
 	m, _, err := feed.NewCatalog(server+"/gamma", server+"/clob").Resolve(r.Context(), slug)
-	r.m = must(m, err)
+	r.m = must.Get(m, err)
 	r.mu.Lock()
 	r.markets[m.ID] = m
 	r.mu.Unlock()
@@ -110,15 +104,15 @@ func levels(pricesAndSizes ...sim.Number) (list []sim.Level) {
 }
 
 func (r *rig) book(bids, asks []sim.Level) {
-	must(0, r.sim.SetBook(sim.Book{Market: r.m.ID, Bids: bids, Asks: asks}))
+	must.Get(0, r.sim.SetBook(sim.Book{Market: r.m.ID, Bids: bids, Asks: asks}))
 }
 
 func (r *rig) trade(side string, price, size sim.Number) {
-	must(0, r.sim.Trade(sim.Trade{Market: r.m.ID, Side: side, Price: price, Size: size}))
+	must.Get(0, r.sim.Trade(sim.Trade{Market: r.m.ID, Side: side, Price: price, Size: size}))
 }
 
 func (r *rig) fault(kind string, seconds float64) {
-	must(0, r.sim.Fault(sim.Fault{Venue: sim.Polymarket, Kind: kind, Seconds: seconds}))
+	must.Get(0, r.sim.Fault(sim.Fault{Venue: sim.Polymarket, Kind: kind, Seconds: seconds}))
 }
 
 // start runs the gateway until the test ends or stop is called.

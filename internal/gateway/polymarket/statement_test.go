@@ -14,6 +14,7 @@ import (
 
 	"github.com/sf-engine/sf/engine"
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 	"github.com/sf-engine/sf/market"
 	"github.com/sf-engine/sf/signer"
@@ -118,7 +119,7 @@ func TestResolvedPositionsAreLeftOut(t *testing.T) {
 	r := running(t)
 	r.place(buy(market.Yes, 44, 10))
 	r.settle()
-	must(0, r.sim.SetMarket(sim.MarketChange{Market: r.m.ID, Settle: "100"}))
+	must.Get(0, r.sim.SetMarket(sim.MarketChange{Market: r.m.ID, Settle: "100"}))
 	if st := r.statement(market.Inquiry{}); len(st.Holdings) != 0 {
 		t.Errorf("%+v", st.Holdings)
 	}
@@ -177,7 +178,7 @@ func TestPMAuthClockSkew(t *testing.T) {
 			r := newRig(t, sim.Options{})
 			r.statement(market.Inquiry{})
 			r.fault("clock-skew", skew.Seconds())
-			p := must(r.g.Preflight(t.Context()))
+			p := must.Get(r.g.Preflight(t.Context()))
 			if (p.ClockOffset-skew).Abs() > 5*time.Second || len(p.Problems) != 0 || !strings.Contains(fmt.Sprint(p.Notes), "clock") {
 				t.Errorf("%+v", p)
 			}
@@ -236,7 +237,7 @@ func TestPMAuthWrongWallet(t *testing.T) {
 	})
 	r.run()
 	r.place(buy(market.Yes, 41, 10))
-	p := must(r.g.Preflight(t.Context()))
+	p := must.Get(r.g.Preflight(t.Context()))
 	if p.Signer != r.cfg.Wallet.Key.Address().Hex() || p.Balance != 10_000*market.Dollar || !p.Allowances[2].Approved || len(p.Problems)+len(p.Notes) != 0 {
 		t.Errorf("%+v", p)
 	}
@@ -244,14 +245,14 @@ func TestPMAuthWrongWallet(t *testing.T) {
 	wrong := r.cfg
 	wrong.Wallet.Funder = common.HexToAddress("0x1")
 	emptyDepositWallet.Store(true)
-	problems := fmt.Sprint(must(New(wrong).Preflight(t.Context())).Problems)
+	problems := fmt.Sprint(must.Get(New(wrong).Preflight(t.Context())).Problems)
 	for _, want := range []string{"Set the signature type to 2", "has not approved", "trading for the wallet " + p.Funder} {
 		if !strings.Contains(problems, want) {
 			t.Errorf("%q is not in %s", want, problems)
 		}
 	}
 
-	wrong.Wallet.Key = must(signer.ParseWalletKey([]byte(strings.Repeat("1", 64)), signer.Secret{}))
+	wrong.Wallet.Key = must.Get(signer.ParseWalletKey([]byte(strings.Repeat("1", 64)), signer.Secret{}))
 	if _, err := New(wrong).Preflight(t.Context()); err == nil || fault.From(err).Code != fault.NotSetUp {
 		t.Errorf("with a stranger's key: %v", err)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/sf-engine/sf/engine"
+	"github.com/sf-engine/sf/internal/must"
 	"github.com/sf-engine/sf/internal/sim"
 	"github.com/sf-engine/sf/market"
 )
@@ -132,7 +133,7 @@ func TestUnreadableFrameReconnectsAndLeaksNothing(t *testing.T) {
 		if request.URL.Path != "/ws/user" || sockets.Add(1) > 1 {
 			return false
 		}
-		conn := must(new(websocket.Upgrader).Upgrade(w, request, nil))
+		conn := must.Get(new(websocket.Upgrader).Upgrade(w, request, nil))
 		defer conn.Close()
 		// It echoes the credentials, cut short.
 		for kind, frame, err := conn.ReadMessage(); err == nil; kind, frame, err = conn.ReadMessage() {
