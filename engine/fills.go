@@ -81,7 +81,7 @@ func (o *order) book(reported market.Fill) {
 	f.MarketID, f.Status = s.MarketID, market.Matched
 	a.remember(f)
 	a.activity.Fills++
-	f.Basis = s.book(f.Fill.Fill, s.m.terms.Netted)
+	f.Basis = s.enter(reported, o.Source)
 	f.count(1)
 	o.claim(f)
 	s.e.announce(Event{Kind: Filled, Mode: o.Mode, Subject: o.ID, Fill: new(s.e.DescribeFill(&f.Fill))}, s.m, "%s", f.describe())
@@ -192,7 +192,7 @@ func (f *fill) reverse() {
 		paidOut.payOut(*price)
 		s.Flow, s.Fees = s.Flow-paidOut.Flow, s.Fees-paidOut.Fees
 	} else {
-		s.reverse(f.Fill.Fill, f.Basis, s.m.terms.Netted)
+		s.takeBack(&f.Fill)
 	}
 	if o := f.order; o != nil {
 		o.Filled, o.Reversed = o.Filled-f.Size, o.Reversed+f.Size

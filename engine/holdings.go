@@ -32,12 +32,6 @@ func (a *account) compareHoldings(st *market.Statement) {
 	}
 }
 
-// startsFrom reports whether a reading's holdings may be taken at first sight. One that
-// ends before the stream came back can show a holding whose fill it does not yet list.
-func (a *account) startsFrom(asOf market.Time) bool {
-	return !a.synced && (a.Read == 0 || !a.streaming || asOf >= a.streamSince)
-}
-
 func (s *stake) compare(venue market.Holding, asOf market.Time) {
 	d := &s.difference
 	if s.m.terms.Status == market.Settled || s.agrees(venue.Held) {
@@ -48,7 +42,7 @@ func (s *stake) compare(venue market.Holding, asOf market.Time) {
 	follows := !s.Traded && !slices.ContainsFunc(s.orders, func(o *order) bool { return o.Source != Elsewhere })
 	filledLately := slices.ContainsFunc(s.account.fillLog, func(f *fill) bool { return f.stake == s && asOf.Sub(f.Time) < lastingDifference })
 	// Later, a difference may be a fill on its way to us, or a settlement, and must last.
-	firstLook := s.account.startsFrom(asOf) && (s.Flat() || venue.Held != [2]market.Size{})
+	firstLook := !s.account.synced && (s.Flat() || venue.Held != [2]market.Size{})
 	lasted := d.since != 0 && d.ours == s.Held && asOf.Sub(d.since) >= lastingDifference
 	empty := venue.Held == [2]market.Size{}
 	if lasted && empty && d.emptied == 0 {
@@ -65,7 +59,7 @@ func (s *stake) compare(venue market.Holding, asOf market.Time) {
 		s.e.askFeed(Refresh, s.m)
 		s.account.inquireBy(s.e.now.Add(inquiryGap))
 	case follows && !filledLately && (firstLook || lasted):
-		s.adopt(venue)
+		s.adopt(venue, s.e.now)
 	case d.since == 0 || d.ours != s.Held:
 		// A ledger that has moved since is compared afresh: the venue may only be behind.
 		*d = difference{venue: venue, ours: s.Held, since: s.e.now, lasting: d.lasting}
@@ -107,12 +101,6 @@ func (s *stake) agrees(venue [2]market.Size) bool {
 	return true
 }
 
-func (s *stake) adopt(venue market.Holding) {
-	s.replace(venue)
-	s.difference = difference{}
-	s.ledgerChanged(false)
-}
-
 func (s *stake) describeDifference() string {
 	venue := s.difference.venue.Held
 	return fmt.Sprintf("the ledger holds %s YES and %s NO, but the venue shows %s YES and %s NO",
@@ -132,6 +120,6 @@ func (e *Engine) AcceptVenuePosition(now market.Time, marketID string) error {
 	if s == nil || s.difference.since == 0 {
 		return invalid("the ledger and the venue agree on %s", m.terms.Name)
 	}
-	s.adopt(s.difference.venue)
+	s.adopt(s.difference.venue, s.difference.since)
 	return nil
 }

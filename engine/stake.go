@@ -50,6 +50,8 @@ type Position struct {
 	// Traded is set once an order of ours has filled here. Until then the ledger
 	// simply follows the venue's figures.
 	Traded bool `json:"traded"`
+	// Adoption is the latest, unless fills have since explained it.
+	Adoption Adoption `json:"adoption,omitzero"`
 }
 
 // stake is everything that one account has in one market.
