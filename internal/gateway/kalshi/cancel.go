@@ -18,15 +18,21 @@ type cancellation struct {
 	g       *Gateway
 	orders  []market.Order
 	entries []byte // the orders in JSON, between commas
+
+	// The first order is kept here, so that a tick's cancel is one allocation.
+	first [1]market.Order
+	room  [tailRoom]byte
 }
 
 var cancelsOpen, cancelsClose = []byte(`{"orders":[`), []byte(`]}`)
 
 // newCancel names the shard, since an order's id does not tell Kalshi where it is.
 func (g *Gateway) newCancel(a *engine.Action) *cancellation {
-	entry := strconv.AppendQuote(append(make([]byte, 0, tailRoom), `{"order_id":`...), a.Order.VenueID)
+	c := &cancellation{g: g, first: [1]market.Order{a.Order}}
+	entry := strconv.AppendQuote(append(c.room[:0], `{"order_id":`...), a.Order.VenueID)
 	entry = strconv.AppendInt(append(entry, `,"exchange_index":`...), int64(a.Market.Shard), 10)
-	return &cancellation{g: g, orders: []market.Order{a.Order}, entries: append(entry, '}')}
+	c.orders, c.entries = c.first[:], append(entry, '}')
+	return c
 }
 
 func (c *cancellation) Absorb(next wire.Call) bool {

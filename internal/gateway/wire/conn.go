@@ -15,8 +15,7 @@ import (
 )
 
 const (
-	writeLimit  = 250 * time.Millisecond // the writer may be the goroutine of a feed
-	maxReply    = 1 << 20                // with its headers; a longer one ends the connection
+	maxReply    = 1 << 20 // with its headers; a longer one ends the connection
 	requestRoom = 4 << 10
 	firstRedial = 100 * time.Millisecond
 	maxRedial   = 5 * time.Second
@@ -49,11 +48,7 @@ func (c *conn) Flush() {
 		return
 	}
 	c.written = now
-	err := c.stream.SetWriteDeadline(now.Add(writeLimit))
-	if err == nil {
-		_, err = c.stream.Write(c.request)
-	}
-	if err != nil {
+	if _, err := c.stream.Write(c.request); err != nil {
 		c.close(lost(err))
 	}
 }

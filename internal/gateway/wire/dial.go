@@ -30,10 +30,11 @@ func (p *Pool) dial(ctx context.Context) (*conn, error) {
 	if dial == nil {
 		dial = new(net.Dialer).DialContext
 	}
-	socket, err := dial(ctx, "tcp", address(cmp.Or(proxy, venue)))
+	dialled, err := dial(ctx, "tcp", address(cmp.Or(proxy, venue)))
 	if err != nil {
 		return nil, err
 	}
+	socket := newSocket(dialled)
 	defer context.AfterFunc(ctx, func() { socket.Close() })()
 	c := &conn{stream: socket, socket: socket, request: make([]byte, 0, requestRoom)}
 	if proxy != nil {
