@@ -9,6 +9,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/sf-engine/sf/edge"
 	"github.com/sf-engine/sf/market"
 )
@@ -88,6 +90,11 @@ func (e *Engine) begin(now market.Time) {
 
 // Now is the time of the latest step.
 func (e *Engine) Now() market.Time { return e.now }
+
+// Poised reports whether a tick could send a live order or cancel at any moment.
+func (e *Engine) Poised() bool {
+	return e.firing && e.signedAhead > 0 || e.quoting && slices.ContainsFunc(e.quotes, func(q *quote) bool { return q.Mode == Live && q.Status == QuoteActive })
+}
 
 // newID is SplitMix64, which never repeats within a run and varies in its first
 // digits, so that a short prefix names a thing.

@@ -81,6 +81,7 @@ func (it *intent) restock() {
 	out := slices.ContainsFunc(it.orders, (*order).out)
 	if wanted := it.ahead || it.metSince != 0 && len(it.stock.orders) > 0; wanted && ok && !out && it.End == "" {
 		it.stock.keep([]market.Request{r})
+		it.orders = slices.Grow(it.orders, 1) // so that firing allocates nothing
 	} else {
 		it.stock.keep(nil)
 	}

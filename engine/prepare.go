@@ -24,6 +24,7 @@ func (s *stake) prepare(r market.Request, source Source, urgent bool) *order {
 	o := s.newOrder(r, source)
 	o.urgent = urgent
 	s.prepared = append(s.prepared, o)
+	s.orders = slices.Grow(s.orders, len(s.prepared)) // so that sending allocates nothing
 	if s.Mode == Paper {
 		o.State, o.VenueID = Ready, o.ID.String()
 		s.e.orders.add(o)

@@ -16,18 +16,23 @@ import (
 const stopLossPeriod = time.Second
 
 // tend brings a quote's orders toward the ladder that it wants. Cancels of
-// endangered orders come first.
+// endangered orders come first, and leave before new ones are thought of.
 func (q *quote) tend() {
 	e := q.stake.e
 	q.checkStopLoss()
 	q.wantLadder()
 	q.gatherResting()
 	missing := q.ladder.Diff(&q.Settings, q.stake.m.terms, q.resting)
+	asked := len(e.actions)
 	for _, side := range market.Sides {
 		q.cancelJudged(side, quoteengine.Pull, urgentCancels)
 	}
+	pulled := len(e.actions) > asked
 	q.scratch = q.scratch[:0]
-	q.hedge()
+	if q.hedge(); pulled {
+		e.wakeNext(&q.task)
+		return
+	}
 	for layer := range q.Settings.Layers {
 		for _, side := range q.neediestFirst() {
 			if missing[side][layer] {

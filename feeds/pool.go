@@ -29,6 +29,7 @@ type Config struct {
 	Tap   Tap
 	Log   *slog.Logger
 	Dial  Dial
+	Vigil *Vigil
 }
 
 // Protocol is a venue's side of one connection. Its calls never overlap.

@@ -46,7 +46,7 @@ func newShard(p *Pool) *shard {
 	s := &shard{pool: p, posted: make(chan struct{}, 1), protocol: p.venue.NewProtocol()}
 	s.Intake, s.health.Reason = NewIntake(p.cfg, s.protocol), "connecting"
 	s.socket = NewSocket(SocketConfig{
-		URL: p.cfg.URL, Dial: p.cfg.Dial, Header: p.venue.Header, Ping: p.venue.Ping,
+		URL: p.cfg.URL, Dial: p.cfg.Dial, Vigil: p.cfg.Vigil, Header: p.venue.Header, Ping: p.venue.Ping,
 		Await: s.await, OnOpen: s.onOpen, OnRead: s.OnRead, OnWait: s.publish, OnFrame: s.onFrame, OnBeat: s.onBeat, OnClose: s.onClose,
 	})
 	s.publish()

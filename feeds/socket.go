@@ -26,8 +26,9 @@ const (
 // are required.
 // Every hook runs on the goroutine that calls Run, one at a time.
 type SocketConfig struct {
-	URL  string
-	Dial Dial
+	URL   string
+	Dial  Dial
+	Vigil *Vigil
 	// Header is asked before each attempt, since signed headers expire.
 	Header func() (http.Header, error)
 	// Ping is the text that keeps the connection alive. Without it a control

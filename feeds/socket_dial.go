@@ -56,7 +56,7 @@ func (s *Socket) dial(ctx context.Context) (*websocket.Conn, error) {
 		return nil, refusal(reply, err)
 	}
 	conn.SetReadLimit(MaxFrame)
-	wire.hooks = &s.cfg
+	wire.hooks, wire.keepVigil = &s.cfg, s.cfg.Vigil.watch(wire.Conn)
 	return conn, wire.SetReadDeadline(time.Now().Add(Beat))
 }
 
@@ -80,7 +80,8 @@ func refusal(reply *http.Response, err error) error {
 // deadline a beat rather than one a frame.
 type beatingConn struct {
 	net.Conn
-	hooks *SocketConfig // nil during the handshake, whose deadline is a real one
+	hooks     *SocketConfig // nil during the handshake, whose deadline is a real one
+	keepVigil func()
 }
 
 func (c *beatingConn) Read(p []byte) (int, error) {
@@ -90,6 +91,7 @@ func (c *beatingConn) Read(p []byte) (int, error) {
 	if c.hooks.OnWait != nil {
 		c.hooks.OnWait()
 	}
+	c.keepVigil()
 	n, err := c.readBetweenBeats(p)
 	if c.hooks.OnRead != nil {
 		c.hooks.OnRead()

@@ -78,7 +78,11 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a.services.idle, a.directory.byName = make(chan struct{}), map[string][]string{}
 	a.Runner = runner.New(engine.New(engine.Config{Seed: rand.Uint64(), Supervise: a.Streaming}), clock)
 	if a.Streaming {
-		a.supplier = marketdata.Attach(marketdata.Options{Runner: a.Runner, Venues: a.Venues, Log: a.Log})
+		supply := marketdata.Options{Runner: a.Runner, Venues: a.Venues, Log: a.Log}
+		if poll := a.Config.BusyPoll; poll == nil || *poll {
+			supply.Vigil = &a.Runner.Vigil
+		}
+		a.supplier = marketdata.Attach(supply)
 	}
 	var err error
 	if a.Store, err = store.Open(ctx, StorePath(a.Config.Home), a.openAccounts()); err != nil {

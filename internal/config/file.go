@@ -38,6 +38,7 @@ type File struct {
 	TradingEnabled bool                   `json:"tradingEnabled"`
 	Risk           map[string]json.Number `json:"risk,omitempty"` // limits by name; never nil
 	Endpoints      Endpoints              `json:"endpoints,omitzero"`
+	BusyPoll       *bool                  `json:"busyPoll,omitempty"` // nil means true
 
 	Smart
 }

@@ -24,6 +24,8 @@ type Options struct {
 	Sink feeds.Sink
 	// Tap, if set, returns the tap for a venue's raw traffic.
 	Tap func(market.Venue) feeds.Tap
+	// Vigil, if set, is shared by the feeds.
+	Vigil *feeds.Vigil
 }
 
 // Supplier serves one Runner's market-data actions.
@@ -102,7 +104,7 @@ func (s *Supplier) feedFor(ctx context.Context, running *sync.WaitGroup, venue m
 			return f
 		}
 	}
-	config := feeds.Config{Sink: s.Sink, Clock: s.Runner.Clock, Log: s.Log}
+	config := feeds.Config{Sink: s.Sink, Clock: s.Runner.Clock, Log: s.Log, Vigil: s.Vigil}
 	if s.Tap != nil {
 		config.Tap = s.Tap(venue)
 	}

@@ -48,15 +48,6 @@ func record(h *hdrhistogram.Histogram, d time.Duration) {
 	_ = h.RecordValue(int64(min(max(d, 1), longestLatency))) // it is in range
 }
 
-func (r *Runner) recordTickToOrder(d time.Duration, sent []market.ID) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	record(r.meter.toOrder, d)
-	for _, id := range sent {
-		r.core.Engine.OnWritten(id, d)
-	}
-}
-
 // Percentiles sums up a latency since the start.
 type Percentiles struct {
 	Samples int64         `json:"samples"`

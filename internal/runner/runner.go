@@ -24,7 +24,9 @@ type Runner struct {
 	outbox  outbox
 	meter   meter
 
-	Clock    *feeds.Clock
+	Clock *feeds.Clock
+	// Vigil is kept while a tick could send a live order.
+	Vigil    feeds.Vigil
 	outlets  []outlet
 	timerDue gateway.Signal
 	storeDue gateway.Signal
@@ -90,11 +92,41 @@ func (r *Runner) OnTicks(received market.Time, ticks []market.Tick) {
 	r.noticeSuspension(received)
 	r.core.OnTicks(received, ticks)
 	r.meter.ticked(received, r.Clock)
-	if len(r.outbox.writes)+len(r.outbox.wakes) == 0 && r.core.NextTimer() >= r.timerAt && !r.core.Engine.HasPressingChanges() {
+	if len(r.outbox.writes) > 0 {
+		r.answer(received)
+	} else if len(r.outbox.wakes) == 0 && r.core.NextTimer() >= r.timerAt && !r.core.Engine.HasPressingChanges() {
 		r.mu.Unlock()
 		return
 	}
-	r.release(received)
+	r.release()
+}
+
+// answer writes a tick's orders before anything else is done, and then does what
+// the core put off for their sake, which would otherwise wait for another goroutine.
+func (r *Runner) answer(tick market.Time) {
+	now := r.write(tick)
+	r.noticeSuspension(now)
+	if r.core.OnTimer(now); len(r.outbox.writes) > 0 {
+		r.write(tick)
+	}
+}
+
+// write lets go of the lock for as long as the orders take, and returns when they had left.
+func (r *Runner) write(tick market.Time) market.Time {
+	writes := append(make([]gateway.Flusher, 0, inlineWork), r.outbox.writes...)
+	sent := append(make([]market.ID, 0, inlineWork), r.outbox.sent...)
+	r.outbox.writes, r.outbox.sent = r.outbox.writes[:0], r.outbox.sent[:0]
+	r.mu.Unlock()
+	for _, write := range writes {
+		write.Flush()
+	}
+	now := r.Clock.Now()
+	r.mu.Lock()
+	record(r.meter.toOrder, now.Sub(tick))
+	for _, id := range sent {
+		r.core.Engine.OnWritten(id, now.Sub(tick))
+	}
+	return now
 }
 
 // Do steps the engine under the lock. The function must not keep the engine, or
@@ -105,7 +137,7 @@ func (r *Runner) Do(step func(now market.Time, e *engine.Engine)) {
 	r.noticeSuspension(now)
 	step(now, r.core.Engine)
 	r.core.Settle()
-	r.release(0)
+	r.release()
 }
 
 // Read looks at the engine under the lock.
@@ -120,10 +152,9 @@ const inlineWork = 8
 
 // release ends a step: it lets go of the lock, writes the orders, and only then
 // wakes other goroutines, since each wake-up costs as much as a write.
-func (r *Runner) release(tick market.Time) {
+func (r *Runner) release() {
 	writes := append(make([]gateway.Flusher, 0, inlineWork), r.outbox.writes...)
 	wakes := append(make([]gateway.Flusher, 0, inlineWork), r.outbox.wakes...)
-	sent := append(make([]market.ID, 0, inlineWork), r.outbox.sent...)
 	r.outbox = outbox{writes: r.outbox.writes[:0], wakes: r.outbox.wakes[:0], sent: r.outbox.sent[:0]}
 	if next := r.core.NextTimer(); next < r.timerAt {
 		r.timerAt, wakes = next, append(wakes, r.timerDue)
@@ -134,13 +165,11 @@ func (r *Runner) release(tick market.Time) {
 	for _, waiter := range r.waiters {
 		wakes = append(wakes, waiter)
 	}
+	r.Vigil.Keep(r.core.Engine.Poised())
 	r.mu.Unlock()
 
 	for _, write := range writes {
 		write.Flush()
-	}
-	if tick != 0 && len(writes) > 0 {
-		r.recordTickToOrder(r.Clock.Now().Sub(tick), sent)
 	}
 	for _, wake := range wakes {
 		wake.Flush()
@@ -204,7 +233,7 @@ func (r *Runner) Run(ctx context.Context) {
 		r.core.OnTimer(now)
 		next := min(r.core.NextTimer(), now.Add(longestSleep))
 		r.timerAt = next
-		r.release(0)
+		r.release()
 		timer.Reset(next.Sub(now))
 	}
 }
