@@ -29,9 +29,9 @@ var cancelsOpen, cancelsClose = []byte(`{"orders":[`), []byte(`]}`)
 // newCancel names the shard, since an order's id does not tell Kalshi where it is.
 func (g *Gateway) newCancel(a *engine.Action) *cancellation {
 	c := &cancellation{g: g, first: [1]market.Order{a.Order}}
-	entry := strconv.AppendQuote(append(c.room[:0], `{"order_id":`...), a.Order.VenueID)
-	entry = strconv.AppendInt(append(entry, `,"exchange_index":`...), int64(a.Market.Shard), 10)
-	c.orders, c.entries = c.first[:], append(entry, '}')
+	c.orders, c.entries = c.first[:], strconv.AppendQuote(append(c.room[:0], `{"order_id":`...), a.Order.VenueID)
+	c.entries = strconv.AppendInt(append(c.entries, `,"exchange_index":`...), int64(a.Market.Shard), 10)
+	c.entries = append(c.entries, '}')
 	return c
 }
 
