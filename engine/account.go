@@ -60,7 +60,7 @@ func (e *Engine) accountAt(mode Mode, venue market.Venue) *account {
 			return a
 		}
 	}
-	a := &account{AccountRecord: AccountRecord{Mode: mode, Venue: venue}, e: e, desk: d, fills: map[fillName]*fill{}}
+	a := &account{Mode: mode, Venue: venue, e: e, desk: d, fills: map[fillName]*fill{}}
 	a.activity.Venue = venue
 	a.refill.run, a.heartbeat.run, a.inquiry.task.run = a.serveLanes, a.beat, a.inquire
 	a.release.run = a.stir

@@ -36,7 +36,7 @@ type desk struct {
 const day = market.Time(24 * time.Hour)
 
 func (e *Engine) newDesk(mode Mode) *desk {
-	d := &desk{RiskState: RiskState{Mode: mode}, e: e}
+	d := &desk{Mode: mode, e: e}
 	d.task.run = d.tend
 	return d
 }

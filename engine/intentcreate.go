@@ -87,7 +87,7 @@ func (e *Engine) draftIntent(mode Mode, marketID string, spec intents.Spec, pare
 		return nil, invalid("%s", err)
 	}
 	s := e.stakeIn(m, mode)
-	it := &intent{Intent: Intent{Place: s.Place, Spec: spec, Created: e.now}, stake: s}
+	it := &intent{Place: s.Place, Spec: spec, Created: e.now, stake: s}
 	if spec.Trigger.Kind == intents.Trail {
 		it.Mark = m.tracker.Best(spec.Watched())
 	}

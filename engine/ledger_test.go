@@ -42,7 +42,7 @@ func (d *decimalLedger) trade(f *market.Fill, netted bool) {
 
 func drawLedgerFill(t *rapid.T, l *Ledger) market.Fill {
 	f := market.Fill{
-		Direction: market.Direction{Side: proptest.Side(t)}, Size: proptest.Size(t),
+		Side: proptest.Side(t), Size: proptest.Size(t),
 		Price: market.Price(rapid.IntRange(1, 9999).Draw(t, "price")), Fee: market.Cash(rapid.IntRange(0, 50_000).Draw(t, "fee")),
 	}
 	if held := l.Held[f.Side.Buys().Opposite()]; held > 0 && rapid.Bool().Draw(t, "sell") {

@@ -185,7 +185,7 @@ func (q *quote) blocked(r *market.Request, room market.Size) string {
 // request sells inventory where there is some, and otherwise buys the opposite
 // outcome, which is how one offers without a position.
 func (q *quote) request(side market.Side, level market.Level) market.Request {
-	r := market.Request{Direction: market.Direction{Side: side}, Price: level.Price, Size: level.Size, PostOnly: true, Guarded: true}
+	r := market.Request{Side: side, Price: level.Price, Size: level.Size, PostOnly: true, Guarded: true}
 	terms := q.stake.m.terms
 	held := terms.FloorSize(q.stake.sellable(side.Buys().Opposite()))
 	if held >= level.Size || !terms.Netted && held >= max(terms.MinSize, 1) {

@@ -65,10 +65,10 @@ func newRig(t *testing.T) *rig {
 		"polymarket": {cash: 1000 * market.Dollar, terms: market.AccountTerms{PreparedLife: 30 * time.Second, Heartbeat: 5 * time.Second}},
 	}}
 	for _, id := range []string{"K", "K2", "K3", "P"} {
-		m := &listing{Market: market.Market{
+		m := &listing{
 			ID: id, Name: id, Venue: "kalshi", Netted: true, Status: market.Open, Grid: market.UniformGrid(market.Cent),
 			Fees: market.TakerFees(0), MinSize: market.Contract / 100, SizeStep: market.Contract / 100,
-		}}
+		}
 		if id == "P" {
 			m.Venue, m.Netted, m.MinSize = "polymarket", false, 5*market.Contract
 		}

@@ -102,7 +102,7 @@ func TestRungsAreSafe(t *testing.T) {
 			}
 			q.checkLimits(t, side, resting[side])
 			if w := q.in.Working[side]; w.Size > 0 && l.Sides[side].Room > 0 {
-				q.checkLimits(t, side, []*Resting{{Level: market.Level{Price: w.Best, Size: l.Sides[side].Room}}})
+				q.checkLimits(t, side, []*Resting{{Price: w.Best, Size: l.Sides[side].Room}})
 			}
 		}
 	})

@@ -20,7 +20,7 @@ func TestPartFilledOrderUnderTheMinimumKeepsItsPlace(t *testing.T) {
 
 	var ladder quoteengine.Ladder
 	ladder.Want(&settings, &quoteengine.Inputs{Market: m, Book: b, Position: 6 * lot})
-	bid := &quoteengine.Resting{Level: market.Level{Price: 41 * cent, Size: 4 * lot}, Aim: (41 * cent).Cents()}
+	bid := &quoteengine.Resting{Price: 41 * cent, Size: 4 * lot, Aim: (41 * cent).Cents()}
 	missing := ladder.Diff(&settings, m, [2][]*quoteengine.Resting{{bid}})
 	if bid.Verdict != quoteengine.Keep || missing[market.Bid][0] {
 		t.Errorf("verdict %v and missing %v; want the 4 that fit the limit kept, and nothing placed", bid.Verdict, missing[market.Bid][0])

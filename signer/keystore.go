@@ -10,10 +10,10 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"uuid"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/crypto"
-	"github.com/google/uuid"
 	"golang.org/x/crypto/scrypt"
 )
 
@@ -85,7 +85,7 @@ func (k *WalletKey) keystore(passphrase Secret, cost uint32) ([]byte, error) {
 	if passphrase.Reveal() == "" {
 		return nil, errors.New("an empty passphrase protects nothing; choose one")
 	}
-	file := keystore{Address: hex.EncodeToString(k.address[:]), ID: uuid.NewString(), Version: keystoreVersion}
+	file := keystore{Address: hex.EncodeToString(k.address[:]), ID: uuid.New().String(), Version: keystoreVersion}
 	c := &file.Crypto
 	c.Cipher, c.CipherParams.IV = keystoreCipher, randomBytes(aes.BlockSize)
 	c.KDF, c.KDFParams = "scrypt", stretching{Length: stretchedLength, Salt: randomBytes(32), N: cost, R: scryptBlock, P: 1}

@@ -198,7 +198,7 @@ func (v *venue) connect(after time.Duration) {
 // reportAt is the order as streams and lists show it, without what only we know.
 func (o *order) reportAt(at market.Time) market.Report {
 	r := market.Report{Kind: market.ReportOpen, MarketID: o.m.ID}
-	r.Order = market.Order{VenueID: o.VenueID, Request: market.Request{Direction: o.Direction, Price: o.Price, Size: o.Size}}
+	r.Order = market.Order{VenueID: o.VenueID, Direction: o.Direction, Price: o.Price, Size: o.Size}
 	if o.m.Netted {
 		r.Order.Identity, r.Order.Sell = o.Identity, false
 	}

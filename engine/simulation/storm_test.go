@@ -34,10 +34,11 @@ func (w *world) openVenues() {
 }
 
 func (w *world) list(v *venue, id string) {
-	m := &listing{v: v, mid: 50 * market.Cent, Market: market.Market{
+	m := &listing{
+		v: v, mid: 50 * market.Cent,
 		ID: id, Name: id, Venue: v.name, Status: market.Open, Netted: v.netted,
 		Grid: market.UniformGrid(market.Cent), Fees: market.TakerFees(70_000), MinSize: market.Contract, SizeStep: market.Contract / 100,
-	}}
+	}
 	if !v.netted {
 		m.MinSize, m.TakerDelay = pick[market.Size](w, 1, 5)*market.Contract, pick(w, 0, 0, second)
 	}
@@ -241,7 +242,7 @@ func (m *listing) hang() {
 func (w *world) tradeElsewhere() {
 	m, side := pick(w, w.markets...), pick(w, market.Bid, market.Ask)
 	o := &order{m: m, source: engine.Elsewhere}
-	o.Request = market.Request{Direction: market.Direction{Side: side}, Price: side.Ahead(m.mid, pick[market.Price](w, -2, 2)*market.Cent), Size: 7 * market.Contract}
+	o.Request = market.Request{Side: side, Price: side.Ahead(m.mid, pick[market.Price](w, -2, 2)*market.Cent), Size: 7 * market.Contract}
 	// What was traded before the first reading is inherited, without its fees.
 	read := w.store.accounts.rows[m.Venue]
 	if _, objection := m.objection(o); objection == "" && read != nil && read.Horizon != 0 && w.now.Sub(read.Horizon) > 35*second {

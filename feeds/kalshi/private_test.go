@@ -89,7 +89,7 @@ func TestPrivateStreamReportsThePrimarySubaccount(t *testing.T) {
 		}
 		a.told("true")
 		sized := func(size market.Size) market.Order {
-			return market.Order{Identity: "c", VenueID: "o", Request: market.Request{Price: 4000, Size: size}}
+			return market.Order{Identity: "c", VenueID: "o", Price: 4000, Size: size}
 		}
 		want := []market.Report{
 			{Kind: market.ReportFill, MarketID: "A", Order: market.Order{Identity: "c", VenueID: "o"}, Fill: market.Fill{

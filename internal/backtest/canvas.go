@@ -18,7 +18,7 @@ type canvas struct {
 func (r *Report) newCanvas(c chart, height int) *canvas {
 	var step int64
 	c.values, step = c.values.rounded(c.least, int64(height/50+2))
-	v := &canvas{panel: panel{Title: c.title, Height: height}, chart: c, times: r.times()}
+	v := &canvas{Title: c.title, Height: height, chart: c, times: r.times()}
 	for value := c.values.low; value <= c.values.high; value += step {
 		v.Marks = append(v.Marks, axisMark{v.y(value), c.spell(value), value == 0})
 	}

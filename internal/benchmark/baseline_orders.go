@@ -9,13 +9,13 @@ import (
 	"os"
 	"strconv"
 	"time"
+	"uuid"
 
 	"github.com/ethereum/go-ethereum/common"
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	"github.com/ethereum/go-ethereum/common/math"
 	"github.com/ethereum/go-ethereum/crypto"
 	"github.com/ethereum/go-ethereum/signer/core/apitypes"
-	"github.com/google/uuid"
 
 	"github.com/sf-engine/sf/feeds/kalshi"
 	"github.com/sf-engine/sf/market"
@@ -63,7 +63,7 @@ func newKalshiSigner(j *job) (requestSigner, error) {
 		if j.Cancels {
 			method, path, body = http.MethodDelete, path+"/batched", []byte(`{"orders":[{"order_id":"`+m.ID+`"}]}`)
 		} else {
-			body, _ = json.Marshal(kalshiOrder{m.ID, "bid", "0.5000", "10.00", uuid.NewString(), "immediate_or_cancel", "taker_at_cross"}) // strings cannot fail
+			body, _ = json.Marshal(kalshiOrder{m.ID, "bid", "0.5000", "10.00", uuid.New().String(), "immediate_or_cancel", "taker_at_cross"}) // strings cannot fail
 		}
 		header, err := key.Headers(time.Now(), method, path)
 		if err != nil {
@@ -91,7 +91,7 @@ func newPolymarketSigner(j *job) (requestSigner, error) {
 		return nil, err
 	}
 	address := crypto.PubkeyToAddress(wallet.PublicKey)
-	maker, none, owner := address.Hex(), common.Hash{}.Hex(), uuid.NewString()
+	maker, none, owner := address.Hex(), common.Hash{}.Hex(), uuid.New().String()
 	secret := signer.NewSecret(owner)
 	key, err := signer.NewAPIKey(address, signer.Credentials{Key: secret, Secret: secret, Passphrase: secret})
 	domain := apitypes.TypedDataDomain{

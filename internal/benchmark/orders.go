@@ -8,8 +8,7 @@ import (
 	"net/http"
 	"sync"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/sf-engine/sf/feeds/kalshi"
 	"github.com/sf-engine/sf/feeds/polymarket"
@@ -111,7 +110,7 @@ func restingBooks(markets []*market.Market) *stream {
 	s, random := newStream(markets[0].Venue), rand.New(rand.NewPCG(1, 2))
 	for _, m := range markets {
 		f := newEmptyFlow(*m, random)
-		f.Name = uuid.NewString()
+		f.Name = uuid.New().String()
 		for behind := market.Price(0); behind < restingBid; behind += market.Cent {
 			f.set(market.Bid, restingBid-behind, f.size())
 			f.set(market.Ask, restingAsk+behind, f.size())

@@ -29,7 +29,7 @@ type stream struct {
 }
 
 func newStream(venue market.Venue) *stream {
-	t := &traffic{shape: shape{venue: venue}, random: rand.New(rand.NewPCG(1, 2)), live: true}
+	t := &traffic{venue: venue, random: rand.New(rand.NewPCG(1, 2)), live: true}
 	return &stream{dialect: t.dialect(), byName: map[string]*flow{}}
 }
 

@@ -107,6 +107,7 @@ func TestAFeeRateThatIsNotGivenIsUnknown(t *testing.T) {
 func TestBadLinesAreNamed(t *testing.T) {
 	for line, want := range map[string]string{
 		`hello`:                                 "cannot be read as JSON",
+		`{"t":true,"venue":"v","frame":{}}`:     `"t" is not a number`,
 		`[1]`:                                   "not a JSON object",
 		`{"t":5,"venue":"v","frame":{"a":}}`:    "cannot be read as JSON",
 		`{"t":5,"venue":"v","frame":{"a":{}}`:   "cannot be read as JSON",

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"reflect"
 	"strconv"
 
 	"github.com/sf-engine/sf/market"
@@ -121,6 +122,8 @@ func describe(err error) error {
 	switch {
 	case !ok:
 		return fmt.Errorf("it cannot be read as JSON: %.200s", err.Error())
+	case mistyped.Type == reflect.TypeFor[json.Number](): // such an error names no field
+		return errors.New(`"t" is not a number`)
 	case mistyped.Field == "":
 		return errors.New("it is not a JSON object")
 	}

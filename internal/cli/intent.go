@@ -72,7 +72,7 @@ func intentFlags(flags *pflag.FlagSet, n *ops.NewIntent) {
 }
 
 func (in *invocation) intentCreateCommand(sell bool, short string, examples ...example) *cobra.Command {
-	n := ops.NewIntent{Deal: ops.Deal{Sell: sell}}
+	n := ops.NewIntent{Sell: sell}
 	var expires *market.Time
 	var yes bool
 	return define(in, command[engine.IntentView]{

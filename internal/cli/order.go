@@ -71,7 +71,7 @@ func readDeal(deal *ops.Deal, args []string) (err error) {
 
 func (in *invocation) orderCommand(sell bool, short string, examples ...example) *cobra.Command {
 	const defaultSlippage = 2 * market.Cent
-	order := ops.NewOrder{Deal: ops.Deal{Sell: sell}, Slippage: defaultSlippage}
+	order := ops.NewOrder{Sell: sell, Slippage: defaultSlippage}
 	var atMarket, yes bool
 	return define(in, command[orderResult]{
 		use: market.Direction{Sell: sell}.Verb() + " MARKET QTY", short: short, args: cobra.ExactArgs(2), examples: examples,

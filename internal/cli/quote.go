@@ -37,7 +37,7 @@ func (in *invocation) quoteCreateCommand() *cobra.Command {
 			yesFlag(flags, &yes)
 		},
 		run: func(ctx context.Context, args []string) (engine.QuoteView, error) {
-			return in.createQuote(ctx, ops.NewQuote{Scope: ops.Scope{Market: args[0], Paper: paper}, Settings: settings.result()}, yes)
+			return in.createQuote(ctx, ops.NewQuote{Market: args[0], Paper: paper, Settings: settings.result()}, yes)
 		},
 		print: printQuote,
 	})

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -135,7 +136,7 @@ func describe(text []byte, err error) string {
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Sprintf("line %d: %v", line(syntax.Offset), syntax)
 	}
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Type != reflect.TypeFor[json.Number]() {
 		if mistyped.Field == "" {
 			return fmt.Sprintf("line %d: the settings must be a JSON object", line(mistyped.Offset))
 		}

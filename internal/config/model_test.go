@@ -15,7 +15,7 @@ func TestAModelKeyGoesOnlyWhereItWasMeantTo(t *testing.T) {
 		{"http://127.0.0.1:1/v1", "", "", "http://127.0.0.1:1/v1 "},
 	} {
 		env := map[string]string{"SF_MODEL_KEY": c.ownKey, "OPENROUTER_API_KEY": c.routerKey}
-		cfg := &Config{File: File{Smart: Smart{SmartBaseURL: c.baseURL, SmartModel: "m"}}, getenv: func(name string) string { return env[name] }}
+		cfg := &Config{SmartBaseURL: c.baseURL, SmartModel: "m", getenv: func(name string) string { return env[name] }}
 		m, err := cfg.Model()
 		if got := m.BaseURL + " " + m.Key.Reveal(); err == nil && got != c.want || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %q, %v", c, got, err)

@@ -65,7 +65,7 @@ func (s *Stage) Populate(ctx context.Context, c *daemon.Client) error {
 	settings := quoteengine.Defaults()
 	settings.Layers, settings.Fade, settings.Skew = 2, 0, market.Cent
 	for _, id := range []string{first, second} {
-		if _, err := daemon.Call(ctx, c, ops.QuoteCreate, ops.NewQuote{Scope: ops.Scope{Market: id}, Settings: settings}); err != nil {
+		if _, err := daemon.Call(ctx, c, ops.QuoteCreate, ops.NewQuote{Market: id, Settings: settings}); err != nil {
 			return err
 		}
 	}
@@ -76,7 +76,7 @@ func (s *Stage) Populate(ctx context.Context, c *daemon.Client) error {
 // profit or to be stopped out.
 func addBracket(ctx context.Context, c *daemon.Client, id string) error {
 	const size = 10 * market.Contract
-	buy, sell := ops.Deal{Scope: ops.Scope{Market: id}, Size: size}, ops.Deal{Scope: ops.Scope{Market: id}, Size: size, Sell: true}
+	buy, sell := ops.Deal{Market: id, Size: size}, ops.Deal{Market: id, Size: size, Sell: true}
 	plan, err := daemon.Call(ctx, c, ops.OrderPreview, ops.NewOrder{Deal: buy, Slippage: market.Cent})
 	if err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
+	"github.com/cenkalti/backoff/v7"
 
 	"github.com/sf-engine/sf/internal/store"
 	"github.com/sf-engine/sf/market"

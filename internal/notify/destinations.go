@@ -157,7 +157,7 @@ func (n *Notifier) Test(ctx context.Context, prefix string) (View, error) {
 	if err != nil {
 		return v, err
 	}
-	event := &store.Event{Event: engine.Event{Time: market.At(n.now()), Kind: testKind, Text: "a test from sf", Test: true}}
+	event := &store.Event{Time: market.At(n.now()), Kind: testKind, Text: "a test from sf", Test: true}
 	failure := n.send(ctx, &store.Destination{ID: v.ID, Channel: v.Channel, Target: v.Target}, fmt.Sprintf("msg_%s_test%d", v.ID, event.Time), event)
 	err = n.Store.NoteProgress(ctx, v.ID, n.progressAfter(failure))
 	if failure != nil {

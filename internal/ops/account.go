@@ -103,7 +103,7 @@ var PositionAccept = define("positions.accept", Risks, func(ctx context.Context,
 	if err != nil {
 		return nil, err
 	}
-	return positions(ctx, a, Listing{Scope: Scope{Market: match.Market.ID}, All: true})
+	return positions(ctx, a, Listing{Market: match.Market.ID, All: true})
 })
 
 // Balances lists each account's cash.

@@ -16,10 +16,10 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+	"uuid"
 
 	"github.com/ethereum/go-ethereum/common/hexutil"
 	ethcrypto "github.com/ethereum/go-ethereum/crypto"
-	"github.com/google/uuid"
 
 	"github.com/sf-engine/sf/internal/sim/kalshi"
 	"github.com/sf-engine/sf/internal/sim/polymarket"
@@ -62,7 +62,7 @@ func (k *keyring) makeKalshiKey(kind string) error {
 	if err != nil {
 		return err
 	}
-	k.kalshi = kalshi.Key{ID: uuid.NewString(), Public: public}
+	k.kalshi = kalshi.Key{ID: uuid.New().String(), Public: public}
 	k.env["KALSHI_API_KEY_ID"], k.env["KALSHI_ENVIRONMENT"] = k.kalshi.ID, "prod"
 	return k.save("KALSHI_PRIVATE_KEY_PATH", "kalshi.pem", pem.EncodeToMemory(block))
 }

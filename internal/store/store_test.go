@@ -52,12 +52,12 @@ func load(t *testing.T, s *Store) *engine.Records {
 }
 
 func order(id market.ID, state engine.OrderState, updated market.Time) engine.Order {
-	return engine.Order{Order: market.Order{ID: id}, Place: live, State: state, Updated: updated}
+	return engine.Order{ID: id, Place: live, State: state, Updated: updated}
 }
 
 func fill(trade string, of market.ID, status market.FillStatus, at market.Time) engine.Fill {
 	return engine.Fill{
-		Fill: market.Fill{TradeID: trade, VenueOrderID: of.String(), MarketID: live.MarketID, Time: at, Size: market.Contract, Status: status},
+		TradeID: trade, VenueOrderID: of.String(), MarketID: live.MarketID, Time: at, Size: market.Contract, Status: status,
 		Mode: engine.Live, Venue: venue, OrderID: of,
 	}
 }
@@ -88,7 +88,7 @@ func TestRecordsReturnToTheirOwnAccount(t *testing.T) {
 	path := newPath(t)
 	want := engine.Records{
 		Accounts:  []engine.AccountRecord{{Mode: engine.Live, Venue: venue, Horizon: noon}},
-		Positions: []engine.Position{{Place: live, Ledger: engine.Ledger{Held: [2]market.Size{market.Contract}, Flow: -420_001}}},
+		Positions: []engine.Position{{Place: live, Held: [2]market.Size{market.Contract}, Flow: -420_001}},
 		Orders:    []engine.Order{order(1, engine.Unknown, noon)},
 		Fills:     []engine.Fill{fill("'); DROP TABLE fills; --", 1, market.Matched, noon)},
 	}
@@ -160,7 +160,7 @@ func TestSaveIsAllOrNothing(t *testing.T) {
 	s := open(t, newPath(t), "mine")
 	stray := order(2, engine.Open, noon)
 	stray.Venue = "polymarket"
-	if s.Save(t.Context(), &engine.Changes{Records: engine.Records{Orders: []engine.Order{order(1, engine.Open, noon), stray}}}) == nil {
+	if s.Save(t.Context(), &engine.Changes{Orders: []engine.Order{order(1, engine.Open, noon), stray}}) == nil {
 		t.Error("an order of no account was saved")
 	}
 	wantOrders(t, load(t, s).Orders)

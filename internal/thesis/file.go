@@ -54,14 +54,18 @@ type Found struct {
 	Mid     market.Cents // zero if there is none
 }
 
-var thesisID = regexp.MustCompile(`^\w[\w-]{0,63}$`)
+var (
+	thesisID  = regexp.MustCompile(`^\w[\w-]{0,63}$`)
+	listIndex = regexp.MustCompile(`\.(\d+)`)
+)
 
 // Parse reads a file, and checks all that can be checked without its markets.
 func Parse(text []byte) (*File, error) {
 	var f File
 	err := json.Unmarshal(text, &f)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(mistyped.Field, "a thesis"), mistyped.Value)
+		field := listIndex.ReplaceAllString(mistyped.Field, "[$1]")
+		return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(field, "a thesis"), mistyped.Value)
 	} else if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return nil, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
 	} else if err != nil {

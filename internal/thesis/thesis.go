@@ -146,7 +146,7 @@ func (t *Thesis) Archive(now market.Time) {
 
 // Fork is a draft with the same tree, links and signals, and no id or past.
 func (t *Thesis) Fork() *Thesis {
-	return &Thesis{Claim: t.Claim, Standing: Draft, Tree: t.Tree, Links: t.Links, Notes: Notes{Signals: t.Signals}}
+	return &Thesis{Claim: t.Claim, Standing: Draft, Tree: t.Tree, Links: t.Links, Signals: t.Signals}
 }
 
 // Succeed starts the history of a thesis or, if it replaces one, carries that on.

@@ -76,7 +76,7 @@ func TestAMalformedFileNamesItsField(t *testing.T) {
 		{`"thesisId":"a"`, `"thesisId":"a b"`, "thesisId"},
 		{`"thesisId":"a"`, `"status":"on"`, "status"},
 		{`"label":"B",`, `"label":"B"`, "line 3"},
-		{`0.8`, `"high"`, "causalTree.nodes.probability"},
+		{`0.8`, `"high"`, "causalTree.nodes[0].probability"},
 		{`"probability":0.8,`, ``, "nodes[0].probability is missing"},
 		{`0.25`, `0`, "nodes[3].importance"},
 		{`"n2.2"`, `"n2.1"`, "nodes[3].id"},

@@ -37,7 +37,7 @@ func rungs(side market.Side, levels, orders []market.Level, triggers []trigger, 
 			return cmp.Compare(p, r.Price) * int(side.Sign())
 		})
 		if !found {
-			merged = slices.Insert(merged, i, rung{Level: market.Level{Price: price}})
+			merged = slices.Insert(merged, i, rung{Price: price})
 		}
 		return &merged[i]
 	}

@@ -47,10 +47,10 @@ func calmScene() *scene {
 		s.Quotes = append(s.Quotes, engine.QuoteView{
 			MarketRef: ref, Paper: true, Status: engine.QuoteActive, Fills: i + 1, Position: market.Size(10-5*i) * market.Contract,
 			Bids: []market.Level{level(mid-1, 5)}, Asks: []market.Level{level(mid+1, 5)},
-			Profit: engine.Profit{Total: new(market.Cash(1_234_567 - 500_000*i))},
+			Total: new(market.Cash(1_234_567 - 500_000*i)),
 		})
 		s.RecentFills = append(s.RecentFills, engine.FillView{
-			MarketRef: ref, Time: noon.Add(-time.Duration(i*i) * 7 * time.Second), Trade: engine.Trade{Action: "buy", Side: market.Outcome(i % 2)},
+			MarketRef: ref, Time: noon.Add(-time.Duration(i*i) * 7 * time.Second), Action: "buy", Side: market.Outcome(i % 2),
 			Price: b.Bids[0].Price.Cents(), Size: 5 * market.Contract, Fee: 20_000,
 		})
 	}
@@ -76,7 +76,7 @@ func runtimeScene() *scene {
 	add(0, market.Buying(market.Yes), intents.Below, 27, engine.IntentArmed, "waiting for its trigger")
 	add(0, market.Selling(market.Yes), intents.Above, 60, engine.IntentPending, "waiting for the intent before it")
 	add(1, market.Selling(market.No), intents.Below, 58, engine.IntentExecuting, "its order is pending")
-	s.Positions = []engine.PositionView{{MarketRef: refs[1], Paper: true, Position: -50 * market.Contract, Profit: engine.Profit{Total: new(-2 * market.Dollar)}}}
+	s.Positions = []engine.PositionView{{MarketRef: refs[1], Paper: true, Position: -50 * market.Contract, Total: new(-2 * market.Dollar)}}
 	return s
 }
 

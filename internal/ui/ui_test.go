@@ -77,7 +77,7 @@ func TestHaltIsRed(t *testing.T) {
 
 func TestTickRateFollowsRecentPolls(t *testing.T) {
 	var m model
-	screen := status.Screen{Status: status.Status{Now: noon, Ticks: 1_000_000}}
+	screen := status.Screen{Now: noon, Ticks: 1_000_000}
 	for _, perPoll := range []int64{1000, 20} {
 		for range rateSamples + 1 {
 			screen.Now, screen.Ticks = screen.Now.Add(200*time.Millisecond), screen.Ticks+perPoll

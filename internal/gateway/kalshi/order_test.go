@@ -41,7 +41,7 @@ func TestFourDirections(t *testing.T) {
 		equal(t, account.Positions[fed.ID], c.position)
 		equal(t, fill, market.Fill{
 			TradeID: fill.TradeID, VenueOrderID: done.Order.VenueID, MarketID: fed.ID, Time: fill.Time,
-			Direction: market.Direction{Side: c.direction.Side}, Price: c.cents * market.Cent, Size: done.Matched,
+			Side: c.direction.Side, Price: c.cents * market.Cent, Size: done.Matched,
 			Value: c.paid, Fee: must.Get(market.ParseCash(string(account.Fees[sim.Kalshi]))) - fees, Taker: true, Status: market.Confirmed,
 		})
 	}

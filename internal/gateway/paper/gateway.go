@@ -141,8 +141,7 @@ func (g *Gateway) TakeReports() []Report {
 
 func (g *Gateway) report(v *venue, o *order, kind market.ReportKind, reason string) *market.Report {
 	g.reports = append(g.reports, Report{
-		Venue:  g.core.Market(v.id).Venue,
-		Report: market.Report{Kind: kind, Order: o.Order, Matched: o.filled, Reason: reason, Refusal: market.RefusedMissed},
+		Venue: g.core.Market(v.id).Venue, Kind: kind, Order: o.Order, Matched: o.filled, Reason: reason, Refusal: market.RefusedMissed,
 	})
 	return &g.reports[len(g.reports)-1].Report
 }

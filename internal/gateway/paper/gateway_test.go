@@ -38,7 +38,7 @@ func snapshot() market.Tick {
 
 func limit(side market.Side, cents, contracts int64) market.Request {
 	level := proptest.Levels(cents, contracts)[0]
-	return market.Request{Direction: market.Direction{Side: side}, Price: level.Price, Size: level.Size}
+	return market.Request{Side: side, Price: level.Price, Size: level.Size}
 }
 
 func with(tif market.TimeInForce, r market.Request) market.Request {

@@ -122,7 +122,7 @@ func (m *Market) queueAt(side Side, price Num) *queue {
 func (m *Market) rest(o *Order) Change {
 	at, found := m.search(o.Side, o.Price)
 	if !found {
-		m.sides[o.Side] = slices.Insert(m.sides[o.Side], at, &queue{Level: Level{Price: o.Price}})
+		m.sides[o.Side] = slices.Insert(m.sides[o.Side], at, &queue{Price: o.Price})
 	}
 	q := m.sides[o.Side][at]
 	q.orders = append(q.orders, o)

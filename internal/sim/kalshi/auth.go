@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/sf-engine/sf/internal/sim/wire"
 )
 
@@ -34,7 +32,7 @@ func (v *Venue) authenticate(r *http.Request) *refusal {
 		return unauthorized("header_timestamp_is_invalid")
 	case v.Now().Sub(time.UnixMilli(millis)).Abs() > clockWindow:
 		return unauthorized("header_timestamp_expired")
-	case uuid.Validate(id) != nil:
+	case !isUUID(id):
 		return unauthorized("authentication_error").because("INVALID_PARAMETER")
 	case id != v.key.ID:
 		return unauthorized("authentication_error").because("NOT_FOUND")

@@ -3,8 +3,7 @@ package kalshi
 import (
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/sf-engine/sf/internal/sim/exchange"
 	"github.com/sf-engine/sf/internal/sim/fault"
@@ -153,7 +152,7 @@ type trade struct {
 }
 
 func (v *Venue) publishTrade(m *market, taker *exchange.Order, fill exchange.Fill) (id string) {
-	id, now := uuid.NewString(), v.FeedTime()
+	id, now := uuid.New().String(), v.FeedTime()
 	terms := tradeTerms{
 		YesPrice: dollars(fill.Price), NoPrice: dollars(exchange.One - fill.Price), Count: contracts(fill.Size),
 		TakerSide: outcome(taker.Side), TakerOutcome: outcome(taker.Side), TakerBook: taker.Side.String(),

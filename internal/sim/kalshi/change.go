@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"net/http"
 
-	"github.com/google/uuid"
-
 	"github.com/sf-engine/sf/internal/sim/exchange"
 	"github.com/sf-engine/sf/internal/sim/wire"
 )
@@ -13,7 +11,7 @@ import (
 // resting finds an order on the shard that a request is routed to. On any other it is not found.
 func (v *Venue) resting(id string, to routing) (*order, *refusal) {
 	switch o := v.orders.Find(id); {
-	case uuid.Validate(id) != nil:
+	case !isUUID(id):
 		return nil, invalid("ID_parse_error")
 	case o == nil || o.market.shard() != v.shardOf(to):
 		return nil, errNotFound

@@ -5,8 +5,7 @@ import (
 	"maps"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/sf-engine/sf/internal/sim/exchange"
 	"github.com/sf-engine/sf/internal/sim/fault"
@@ -114,7 +113,7 @@ func (v *Venue) SetFeeRate(listed *exchange.Market, rate exchange.Num) error {
 	}
 	e := v.byTicker[listed.ID].event
 	e.multiplier = &multiplier
-	change := feeChange{uuid.NewString(), e.ticker, e.series.ticker, e.override(), moment(v.Now())}
+	change := feeChange{uuid.New().String(), e.ticker, e.series.ticker, e.override(), moment(v.Now())}
 	v.feeChanges = wire.Keep(v.feeChanges, change, tapeLength)
 	v.broadcast(lifecycleChannel, listed.ID, "event_fee_update", struct {
 		Event string `json:"event_ticker"`

@@ -7,8 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/sf-engine/sf/internal/sim/exchange"
 	"github.com/sf-engine/sf/internal/sim/fault"
@@ -197,7 +196,7 @@ func (v *Venue) create(req createRequest) placed {
 	}
 	side, terms, _ := req.parse()
 	o := &order{
-		Ticket: exchange.Ticket{ID: uuid.NewString(), MarketID: m.ID, Size: terms.Size},
+		ID: uuid.New().String(), MarketID: m.ID, Size: terms.Size,
 		market: m, group: v.findGroup(req.Group, m.shard()), clientID: req.ClientID, cancelOnPause: req.CancelOnPause, created: v.Now(),
 	}
 	if req.ReduceOnly {

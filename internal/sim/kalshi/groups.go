@@ -5,8 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/sf-engine/sf/internal/sim/exchange"
 	"github.com/sf-engine/sf/internal/sim/wire"
@@ -85,7 +84,7 @@ func readGroup(r *wire.Request) (*group, *refusal) {
 	if !counted || limit < exchange.One || limit > 1_000_000*exchange.One || req.Shard < 0 || req.Shard >= shards {
 		err = cmp.Or(err, invalid("invalid_parameters"))
 	}
-	return &group{id: uuid.NewString(), shard: req.Shard, limit: limit}, err
+	return &group{id: uuid.New().String(), shard: req.Shard, limit: limit}, err
 }
 
 func (v *Venue) createGroup(r *wire.Request) wire.Reply {

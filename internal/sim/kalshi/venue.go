@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"github.com/sf-engine/sf/internal/sim/exchange"
 	"github.com/sf-engine/sf/internal/sim/wire"
 )
@@ -83,7 +81,7 @@ func (v *Venue) List(l Listing) *exchange.Market {
 		Market: &exchange.Market{
 			ID: l.Ticker, Name: l.Ticker, Title: l.Title, Grid: l.Grid, Status: exchange.Open, Closes: l.Closes,
 		},
-		uuid:    uuid.NewSHA1(uuid.Nil, []byte(l.Ticker)).String(),
+		uuid:    uuidOf(l.Ticker),
 		outcome: l.Outcome, event: v.eventFor(l), listed: v.Now().Add(-24 * time.Hour),
 	}
 	m.Observe = func(update exchange.Update) { v.observe(m, update) }

@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"uuid"
 
 	"github.com/ethereum/go-ethereum/common"
-	"github.com/google/uuid"
 
 	"github.com/sf-engine/sf/internal/sim/exchange"
 	"github.com/sf-engine/sf/internal/sim/wire"
@@ -72,7 +72,7 @@ func (v *Venue) createKey(r *wire.Request) wire.Reply {
 		return cmp.Or(err, invalid("Could not create api key")).reply()
 	}
 	key = &apiKey{nonce: nonce, secret: common.FromHex(randomHash())}
-	key.credentials = credentials{uuid.NewString(), base64.URLEncoding.EncodeToString(key.secret), randomHash()[2:]}
+	key.credentials = credentials{uuid.New().String(), base64.URLEncoding.EncodeToString(key.secret), randomHash()[2:]}
 	v.keys = append(v.keys, key)
 	return wire.OK(key.credentials)
 }
@@ -120,7 +120,7 @@ func (v *Venue) heartbeat(r *wire.Request, key *apiKey) wire.Reply {
 	now := v.World.Now()
 	sweep := now.Add(heartbeatSilence + heartbeatSweep).Truncate(heartbeatSweep)
 	v.World.Cancel(key.deadMan)
-	key.heartbeatID = uuid.NewString()
+	key.heartbeatID = uuid.New().String()
 	key.deadMan = v.World.After(sweep.Sub(now), func() {
 		for _, o := range wire.Filter(v.orders.Open, func(o *order) bool { return o.key == key && o.hold == nil }) {
 			v.cancel(o)

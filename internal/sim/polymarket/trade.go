@@ -3,8 +3,7 @@ package polymarket
 import (
 	"slices"
 	"time"
-
-	"github.com/google/uuid"
+	"uuid"
 
 	"github.com/sf-engine/sf/internal/sim/exchange"
 	"github.com/sf-engine/sf/internal/sim/fault"
@@ -41,7 +40,7 @@ type party struct {
 func (v *Venue) party(m *market, inner *exchange.Order, part exchange.Level) party {
 	t := token{m, inner.No}
 	p := party{
-		randomHash(), uuid.NewString(), randomHash()[:42], part.Size.String(), t.price(part.Price).String(),
+		randomHash(), uuid.New().String(), randomHash()[:42], part.Size.String(), t.price(part.Price).String(),
 		"0", t.id(), t.label(), t.index(), t.action(inner.Side),
 	}
 	if o := v.orders.Of(inner); o != nil {
@@ -88,7 +87,7 @@ func (v *Venue) afterTaking(o *order, complete bool) {
 
 // newTrade records a match. The taker's price is that of its last fill, not an average.
 func (v *Venue) newTrade(m *market, update exchange.Update) *trade {
-	t := &trade{id: uuid.NewString(), market: m, matched: v.Now()}
+	t := &trade{id: uuid.New().String(), market: m, matched: v.Now()}
 	taker := v.orders.Of(update.Taker)
 	var total exchange.Level
 	for _, fill := range update.Fills {

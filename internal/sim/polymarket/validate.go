@@ -73,7 +73,7 @@ func (v *Venue) read(req orderRequest, key *apiKey) (*order, *refusal) {
 		return nil, err
 	}
 	o := &order{
-		Ticket: exchange.Ticket{ID: id, MarketID: t.ID}, token: t, key: key, maker: req.Order.Maker, kind: req.Kind,
+		ID: id, MarketID: t.ID, token: t, key: key, maker: req.Order.Maker, kind: req.Kind,
 		expiration: req.Order.Expiration, created: v.Now(), tradeIDs: []string{},
 	}
 	o.Side, o.Rests, o.No = t.side(exchange.Side(slices.Index(actions, req.Order.Side))), req.rests(), t.no
