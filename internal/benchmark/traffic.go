@@ -3,6 +3,7 @@ package benchmark
 import (
 	"cmp"
 	"fmt"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -192,8 +193,14 @@ func (p polymarketTraffic) terms(number int) market.Market {
 		step /= 10
 	}
 	return market.Market{
-		ID: "0x" + p.digits(64, 16), Venue: polymarket.Venue, Grid: market.UniformGrid(step), Tokens: [2]string{p.digits(77, 10), p.digits(77, 10)},
+		ID: "0x" + p.digits(64, 16), Venue: polymarket.Venue, Grid: market.UniformGrid(step), Tokens: [2]string{p.token(), p.token()},
 	}
+}
+
+// token is 256 random bits in decimal, and so most often 76 to 78 digits.
+func (p polymarketTraffic) token() string {
+	id, _ := new(big.Int).SetString(p.digits(64, 16), 16)
+	return id.String()
 }
 
 func (p polymarketTraffic) frame(kind string, f *flow, members ...string) string {
