@@ -29,7 +29,8 @@ type Guess struct {
 	length int
 	// wrong is set by a guess that fails. Reading goes on regardless, so that the
 	// next position never has to wait for a comparison.
-	wrong bool
+	wrong  bool
+	latest remembered
 }
 
 // Reset starts on new text, and returns its start.
@@ -44,13 +45,20 @@ func (g *Guess) Right(at Spot) bool {
 	return !g.wrong && (int(at) == g.length || int(at)+1 == g.length && g.text[at] == '\n')
 }
 
-// Has reports whether a literal is next. It must be a constant of at most 16
-// bytes, which compiles to comparisons of two overlapping words.
-func (g *Guess) Has(at Spot, literal string) bool { return startsWith(g.text[at:], literal) }
+// Has reports whether a literal is next. It must be a constant of at most 8 bytes.
+func (g *Guess) Has(at Spot, literal string) bool {
+	return string(g.text[at:][:len(literal)]) == literal
+}
 
-// Past passes over a literal, as for Has, that must be next.
+// Past passes over a literal that must be next. It must be a constant of at most 16
+// bytes, which compiles to comparisons of two overlapping words. The second goes through
+// an array because the compiler folds that, and would call a function for a substring.
 func (g *Guess) Past(at Spot, literal string) Spot {
-	if !startsWith(g.text[at:], literal) {
+	var tail [word]byte
+	text, n := g.text[at:], min(len(literal), word)
+	copy(tail[:], literal[len(literal)-n:])
+	if string(text[:n]) != literal[:n] ||
+		n < len(literal) && binary.LittleEndian.Uint64(text[len(literal)-n:]) != binary.LittleEndian.Uint64(tail[:]) {
 		g.wrong = true
 	}
 	return at + Spot(len(literal))
@@ -85,26 +93,24 @@ func NewAlternatives(first, second string) *Alternatives {
 	return &a
 }
 
-// startsWith goes through an array for the literal's last word because the
-// compiler folds that into a constant, and would call a function for a substring.
-func startsWith(text []byte, literal string) bool {
-	if len(literal) <= word {
-		return string(text[:len(literal)]) == literal
+// Capitals reads a string as far as it has only digits, capital letters and the signs
+// among them in ASCII. It is valid until the next Reset.
+func (g *Guess) Capitals(start Spot) ([]byte, Spot) {
+	for at := start; ; at += word {
+		if stops := notCapitals(g.word(at)); stops != 0 {
+			at += firstByte(stops)
+			return g.text[start:at], at
+		}
 	}
-	var tail [word]byte
-	copy(tail[:], literal[len(literal)-word:])
-	return string(text[:word]) == literal[:word] &&
-		binary.LittleEndian.Uint64(text[len(literal)-word:]) == binary.LittleEndian.Uint64(tail[:])
 }
 
-// Text reads a string up to its closing quote, or to anything else that needs
-// care. It is valid until the next Reset.
-func (g *Guess) Text(start Spot) ([]byte, Spot) {
-	end := g.plainEnd(start)
-	return g.text[start:end], end
+func notCapitals(w uint64) uint64 {
+	const aboveBracket = each * (0x7f - '[') // a backslash comes next
+	return (^(w + aboveQuote) | (w + aboveBracket)) & highBits
 }
 
-// ID is Text for a string that usually has at least a given length, of 32 to 40 or 48
+// ID reads a string up to its closing quote, or to anything else that needs care. It
+// usually has at least a given length, of 32 to 40 or 48
 // to 80 bytes, in digits, hyphens and small letters. It checks those all at once.
 func (g *Guess) ID(start Spot, usual uint8) ([]byte, Spot) {
 	const small = each * 0x20 // a backslash lacks this bit
@@ -126,21 +132,22 @@ func (g *Guess) ID(start Spot, usual uint8) ([]byte, Spot) {
 	return g.text[start:end], end
 }
 
-// Serial is ID for a string that usually has about 77 digits, which take far less checking.
+// Serial is ID for a string of 72 to 80 digits, which take far less checking. It
+// reads a shorter one too.
 func (g *Guess) Serial(start Spot) ([]byte, Spot) {
 	const (
-		usual = 77
 		head  = 9 * word
 		digit = each * 0x30 // a quote, a backslash and a control character each lack one of these bits
 	)
-	text := (*[head]byte)(g.text[start:])
+	text := (*[head + word]byte)(g.text[start:])
 	common := wordOf(text[:]) & wordOf(text[word:]) & wordOf(text[2*word:]) & wordOf(text[3*word:]) & wordOf(text[4*word:]) &
 		wordOf(text[5*word:]) & wordOf(text[6*word:]) & wordOf(text[7*word:]) & wordOf(text[8*word:])
-	end := start + usual
-	if common&g.word(end-word)&digit != digit || g.text[end] != '"' {
-		end = g.plainEnd(start + head*Spot(bit(common&digit == digit)))
+	if common&digit != digit {
+		end := g.plainEnd(start)
+		return g.text[start:end], end
 	}
-	return g.text[start:end], end
+	length := head + firstByte(^wordOf(text[head:])&digit)
+	return text[:length], start + length
 }
 
 func wordOf(text []byte) uint64 { return binary.LittleEndian.Uint64(text) }

@@ -46,6 +46,20 @@ func (g *Guess) Int(start Spot) (n int64, end Spot) {
 	return n, end
 }
 
+// Digits is Int for a number whose value is not wanted.
+func (g *Guess) Digits(start Spot) (end Spot) {
+	for end = start; ; end += word {
+		if stops := nonDigits(g.word(end) ^ each*'0'); stops != 0 {
+			end += firstByte(stops)
+			break
+		}
+	}
+	if end-start-1 >= 2*word {
+		g.wrong = true
+	}
+	return end
+}
+
 // Fixed reads a number of exactly n digits, up to eight. With a constant n, what
 // follows need not wait for it.
 func (g *Guess) Fixed(at, n Spot) (int64, Spot) {
@@ -119,6 +133,27 @@ func (g *Guess) Decimal(at Spot) (Decimal, Spot) {
 	return Decimal(join(values)) * unitOfPlace[places], at + length
 }
 
+// remembered is a decimal, and the text that began with it.
+type remembered struct {
+	text   [12]byte
+	value  Decimal
+	length Spot // less than the text's, so that what ended it is there too
+}
+
+// Twice is Decimal for a number that usually comes twice in a row.
+func (g *Guess) Twice(at Spot) (Decimal, Spot) {
+	latest := &g.latest
+	text := (*[len(latest.text)]byte)(g.text[at:])
+	if *text == latest.text && latest.length != 0 {
+		return latest.value, at + latest.length
+	}
+	value, end := g.Decimal(at)
+	if !g.wrong && int(end-at) < len(text) {
+		latest.text, latest.value, latest.length = *text, value, end-at
+	}
+	return value, end
+}
+
 func (g *Guess) longDecimal(at Spot) (Decimal, Spot) {
 	units, n := g.digits(at)
 	point := Spot(bit(g.text[at+n] == '.'))
@@ -129,9 +164,16 @@ func (g *Guess) longDecimal(at Spot) (Decimal, Spot) {
 	return Decimal(whole(units, n))*million + millionths(parts, places), at + n + point + places
 }
 
-// Signed is Decimal with an optional minus.
-func (g *Guess) Signed(at Spot) (Decimal, Spot) {
-	start := at + Spot(bit(g.text[at] == '-'))
-	value, end := g.Decimal(start)
-	return value * (1 - 2*Decimal(start-at)), end
+// Hundredths reads a decimal of two places and up to eight digits before its point,
+// with or without a minus.
+func (g *Guess) Hundredths(at Spot) (Decimal, Spot) {
+	minus := Spot(bit(g.text[at] == '-'))
+	units, n := g.digits(at + minus)
+	point := at + minus + n
+	places := binary.LittleEndian.Uint32(g.text[point:]) ^ ('.' | '0'<<8 | '0'<<16)
+	if n == 0 || (places+0x06_0600|places)&0xf0_f0ff != 0 {
+		g.wrong = true
+	}
+	value := Decimal(whole(units, n))*million + Decimal(uint8(places>>8))*1e5 + Decimal(uint8(places>>16))*1e4
+	return value * (1 - 2*Decimal(minus)), point + 3
 }

@@ -10,42 +10,37 @@ import (
 // several times cheaper. Three names that collide cost a map lookup and no more.
 // The zero Index is empty.
 type Index[T any] struct {
-	entries map[string]*indexEntry[T]
-	cache   [][2]*indexEntry[T] // its length is a power of two
+	entries map[string]indexEntry[T]
+	// The cache holds values beside names, so that what one points to can be fetched
+	// from memory while the other is compared. Its length is a power of two.
+	cache [][2]indexEntry[T]
 }
 
-// indexEntry has its name within it, which saves a cache miss. A longer one than
-// fits is found only through the map.
 type indexEntry[T any] struct {
-	value  T
-	length int
-	name   [104]byte
-}
-
-func (e *indexEntry[T]) is(name []byte) bool {
-	return e != nil && e.length == len(name) && len(name) <= len(e.name) && string(e.name[:len(name)]) == string(name)
+	name  string
+	value T
 }
 
 // Find returns the value for name, or the zero T.
-func (x *Index[T]) Find(name []byte) (value T) {
-	if len(x.cache) == 0 {
-		return value
+func (x *Index[T]) Find(name []byte) T {
+	if len(x.cache) == 0 || len(name) == 0 { // which would match an empty place
+		return x.entries[""].value
 	}
 	pair := x.pair(name)
-	for _, e := range pair {
-		if e.is(name) {
-			return e.value
-		}
+	if e := &pair[0]; e.name == string(name) {
+		return e.value
 	}
-	e := x.entries[string(name)]
-	if e == nil {
-		return value
+	if e := &pair[1]; e.name == string(name) {
+		return e.value
 	}
-	pair[0], pair[1] = e, pair[0]
+	e, found := x.entries[string(name)]
+	if found {
+		pair[0], pair[1] = e, pair[0]
+	}
 	return e.value
 }
 
-func (x *Index[T]) pair(name []byte) *[2]*indexEntry[T] {
+func (x *Index[T]) pair(name []byte) *[2]indexEntry[T] {
 	return &x.cache[sketch(name)&uint64(len(x.cache)-1)]
 }
 
@@ -53,19 +48,18 @@ func (x *Index[T]) pair(name []byte) *[2]*indexEntry[T] {
 func (x *Index[T]) Set(name string, value T) {
 	const pairsPerName = 4
 	if x.entries == nil {
-		x.entries = map[string]*indexEntry[T]{}
+		x.entries = map[string]indexEntry[T]{}
 	}
 	x.Delete(name)
-	x.entries[name] = &indexEntry[T]{value: value, length: len(name)}
-	copy(x.entries[name].name[:], name)
+	x.entries[name] = indexEntry[T]{name, value}
 	if want := pairsPerName * len(x.entries); want > len(x.cache) {
-		x.cache = make([][2]*indexEntry[T], 1<<bits.Len(uint(want)))
+		x.cache = make([][2]indexEntry[T], 1<<bits.Len(uint(want)))
 	}
 }
 
 // Delete forgets name.
 func (x *Index[T]) Delete(name string) {
-	if x.entries[name] != nil {
+	if _, found := x.entries[name]; found {
 		delete(x.entries, name)
 		clear(x.pair([]byte(name))[:])
 	}

@@ -26,8 +26,8 @@ type Decoder struct {
 
 // book is a watched market.
 type book struct {
+	sid int64 // of the subscription that sent its snapshot; first, to share a cache line with the key
 	feeds.Stream
-	sid    int64 // of the subscription that sent its snapshot
 	event  string
 	result *market.Price // known at determination, final at settlement
 }

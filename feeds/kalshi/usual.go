@@ -23,20 +23,20 @@ func (f *frame) guessDelta(g *feeds.Guess, data []byte) bool {
 	f.sid, at = g.Int(g.Past(at, `ok_delta","sid":`))
 	f.seq, at = g.Int(g.Past(at, `,"seq":`))
 	if g.Has(at, `,"sendin`) {
-		_, at = g.Millis(g.Past(g.Past(at, `,"sending_ts_ms"`), `:`))
+		at = g.Digits(g.Past(g.Past(at, `,"sending_ts_ms"`), `:`))
 	}
-	f.ticker, at = g.Text(g.Past(g.Past(at, `,"msg":{"`), `market_ticker":"`))
+	f.ticker, at = g.Capitals(g.Past(g.Past(at, `,"msg":{"`), `market_ticker":"`))
 	f.marketID, at = g.ID(g.Past(at, `","market_id":"`), uuidLength)
 	if at = g.Past(at, `"`); g.Has(at, `,"clock"`) {
-		_, at = g.Int(g.Past(at, `,"clock":`))
+		at = g.Digits(g.Past(at, `,"clock":`))
 	}
 	price, at := g.Fixed(g.Past(g.Past(at, `,"price_dollars"`), `:"0.`), pricePlaces)
 	f.price = feeds.Decimal(market.Price(price).Cents())
-	f.change, at = g.Signed(g.Past(at, `","delta_fp":"`))
+	f.change, at = g.Hundredths(g.Past(at, `","delta_fp":"`))
 	side, at := g.Either(g.Past(at, `","side":"`), sideEnds)
 	f.outcome, f.hasOutcome = market.Outcome(side), true
 	if g.Has(at, `,"ts":"`) {
-		_, at = g.Text(g.Past(at, `,"ts":"`))
+		_, at = g.Capitals(g.Past(at, `,"ts":"`))
 		at = g.Past(at, `"`)
 	}
 	if g.Has(at, `,"ts_ms"`) {

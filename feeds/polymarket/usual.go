@@ -48,7 +48,7 @@ func (m *message) guessPriceChange(g *feeds.Guess, frame []byte) bool {
 func (e *change) guess(g *feeds.Guess, at feeds.Spot) feeds.Spot {
 	e.asset, at = g.Serial(g.Past(at, `{"asset_id":"`))
 	e.price, at = g.Price(g.Past(at, `", "price":"`))
-	e.size, at = g.Decimal(g.Past(at, `", "size":"`))
+	e.size, at = g.Twice(g.Past(at, `", "size":"`))
 	side, at := g.Either(g.Past(at, `", "side":"`), sideEnds)
 	e.side, e.hasSide = market.Side(side), true
 	_, at = g.ID(g.Past(at, `"hash":"`), hashLength)
