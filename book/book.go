@@ -52,6 +52,9 @@ func (b *Book) change(side market.Side, p market.Price, size market.Size, relati
 	}
 	l := &b.sides[side&1]
 	slot := l.slot(p)
+	if slot == nil {
+		slot = l.admit(p)
+	}
 	old := *slot
 	if relative {
 		size += old

@@ -57,14 +57,20 @@ func (l *ladder) index(p market.Price) (uint64, bool) {
 
 func (l *ladder) others(p market.Price) market.Size { return l.size(p) - l.own.shown(p) }
 
-// slot is where the size at a tradable price is kept.
+// slot is where the size at a tradable price is kept, if the stride gives it a place.
 func (l *ladder) slot(p market.Price) *market.Size {
-	i, indexed := l.index(p)
-	if !indexed {
-		l.restride(uint32(p))
-		i, _ = l.index(p)
+	if i, indexed := l.index(p); indexed {
+		return &l.sizes[i]
 	}
-	return &l.sizes[i]
+	return nil
+}
+
+// admit is slot for any tradable price.
+func (l *ladder) admit(p market.Price) *market.Size {
+	if l.slot(p) == nil {
+		l.restride(uint32(p))
+	}
+	return l.slot(p)
 }
 
 // restride makes the index fine enough for multiples of step as well.
@@ -80,11 +86,10 @@ func (l *ladder) restride(step uint32) {
 }
 
 func (l *ladder) store(slot *market.Size, p market.Price, size market.Size) {
-	old := *slot
-	*slot = size
-	if (old == 0) != (size == 0) {
+	if (*slot == 0) != (size == 0) {
 		l.toggle(p, size != 0)
 	}
+	*slot = size
 }
 
 // toggle puts a level that has appeared into the tree, or takes one out.
@@ -147,7 +152,7 @@ func (l *ladder) keepOnly(listed *priceSet) {
 }
 
 func (l *ladder) resize(p market.Price, size market.Size) {
-	slot := l.slot(p)
+	slot := l.admit(p)
 	l.own.follow(p, *slot, size)
 	l.store(slot, p, size)
 }

@@ -106,7 +106,9 @@ func (b *Book) State() (State, string) {
 // a stated level is missing here, the book is crossed until the two agree again.
 // It reports whether anything was dropped.
 func (b *Book) Confirm(best [2]market.Price) (pruned bool) {
-	b.disputed = false
+	if b.disputed = false; best[market.Bid] == b.sides[market.Bid].top && best[market.Ask] == b.sides[market.Ask].top {
+		return false
+	}
 	for side, stated := range best {
 		l := &b.sides[side]
 		if stated == l.top || stated == market.Unstated {

@@ -35,17 +35,14 @@ type Liquidity struct {
 	RoundTripCost *market.Cents `json:"roundTripCost"`
 }
 
+// score starts from High, and takes one off for each grade that is missed. A
+// shortfall is negative, so its sign does that without a branch.
 func (t *Tracker) score() Score {
 	bids, asks := &t.sides[market.Bid], &t.sides[market.Ask]
 	spread, depth := asks.best-bids.best, min(bids.depth, asks.depth)
-	switch {
-	case spread <= 2*market.Cent && depth >= 500*market.Contract:
-		return High
-	case spread <= 5*market.Cent && depth >= 100*market.Contract:
-		return Medium
-	default:
-		return Low
-	}
+	high := int64(2*market.Cent-spread) | int64(depth-500*market.Contract)
+	medium := int64(5*market.Cent-spread) | int64(depth-100*market.Contract)
+	return High + Score(high>>63+medium>>63)
 }
 
 // Liquidity is the book's liquidity now.

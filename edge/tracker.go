@@ -89,30 +89,29 @@ func (t *Tracker) Recompute() {
 // Update takes in one change, and reports whether it moved a best price.
 func (t *Tracker) Update(c book.Change) (moved bool) {
 	s := &t.sides[c.Side&1]
-	delta := c.New - c.Old
-	if !c.Side.Better(s.gainEnd, c.Price) {
-		s.gainful += delta
-	}
-	inDepth, inSweep := !c.Side.Better(s.depthEnd, c.Price), !c.Side.Better(s.sweepEnd, c.Price)
-	if delta == 0 || !inDepth && !inSweep {
+	delta, best := c.New-c.Old, s.best
+	if delta == 0 {
 		return false
 	}
-	best := s.best
-	if inDepth && c.Old != 0 && c.New != 0 {
-		s.depth += delta
-	} else if inDepth {
+	s.gainful += delta & within(c, s.gainEnd)
+	s.depth += delta & within(c, s.depthEnd)
+	s.sweep.Spare += delta & within(c, s.sweepEnd)
+	if (c.Old == 0 || c.New == 0) && within(c, s.depthEnd) != 0 {
 		t.readDepth(c.Side)
 	}
-	switch {
-	case inSweep && c.Price == s.sweepEnd && s.sweep.Spare+delta >= 0:
-		s.sweep.Spare += delta
-	case inSweep:
+	if s.sweep.Spare < 0 || c.Side.Better(c.Price, s.sweepEnd) {
 		t.readSweep(c.Side)
 		t.derive()
 		return s.best != best
 	}
 	t.figures.score = t.score()
 	return false
+}
+
+// within has every bit set if a change is at end or better, and otherwise none. Which
+// it is cannot be predicted, and a branch that guesses wrong costs more than the update.
+func within(c book.Change, end market.Price) market.Size {
+	return ^market.Size(int64(c.Price-end) * c.Side.Sign() >> 63)
 }
 
 // everything is the end of a figure that any price on the side would affect.

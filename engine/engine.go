@@ -82,7 +82,7 @@ func New(config Config) *Engine {
 // begin starts a step. Time never runs backward inside the core, although
 // callers read their clocks before they take turns.
 func (e *Engine) begin(now market.Time) {
-	leapt := now.Sub(e.now) > stallLimit
+	leapt := now-e.now > market.Time(stallLimit)
 	if e.now = max(e.now, now); leapt {
 		e.checkStall()
 	}
