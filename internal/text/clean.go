@@ -2,7 +2,6 @@
 package text
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
@@ -34,12 +33,15 @@ func JSON(out io.Writer) io.Writer { return jsonWriter{out} }
 type jsonWriter struct{ out io.Writer }
 
 func (w jsonWriter) Write(document []byte) (int, error) {
-	unescaped := func(r rune) bool { return r > '~' && commands(r) }
 	var safe []byte
 	rest := document
-	for at := bytes.IndexFunc(rest, unescaped); at >= 0; at = bytes.IndexFunc(rest, unescaped) {
-		r, size := utf8.DecodeRune(rest[at:])
-		safe, rest = fmt.Appendf(append(safe, rest[:at]...), `\u%04x`, r), rest[at+size:]
+	for at := 0; at < len(rest); at++ {
+		if rest[at] <= '~' {
+			continue
+		}
+		if r, size := utf8.DecodeRune(rest[at:]); commands(r) {
+			safe, rest, at = fmt.Appendf(append(safe, rest[:at]...), `\u%04x`, r), rest[at+size:], -1
+		}
 	}
 	if safe != nil {
 		rest = append(safe, rest...)

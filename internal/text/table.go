@@ -1,6 +1,7 @@
 package text
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -42,11 +43,16 @@ func Time(t market.Time) string {
 func Cut(s string, width int) string { return ansi.Truncate(Clean(s), width, "…") }
 
 // Table writes aligned columns. Every cell is cleaned.
-type Table struct{ out *tabwriter.Writer }
+type Table struct {
+	out *tabwriter.Writer
+	// The tabwriter writes each cell and each gap by itself.
+	buffer *bufio.Writer
+}
 
 // NewTable starts a table, with a heading if any columns are named.
 func NewTable(w io.Writer, columns ...string) *Table {
-	t := &Table{out: tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)}
+	t := &Table{buffer: bufio.NewWriter(w)}
+	t.out = tabwriter.NewWriter(t.buffer, 0, 0, 2, ' ', 0)
 	if len(columns) > 0 {
 		t.Row(columns...)
 	}
@@ -62,4 +68,7 @@ func (t *Table) Row(cells ...string) {
 }
 
 // Flush writes the table out.
-func (t *Table) Flush() { t.out.Flush() }
+func (t *Table) Flush() {
+	t.out.Flush()
+	t.buffer.Flush()
+}
