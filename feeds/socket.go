@@ -2,6 +2,7 @@ package feeds
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,8 +47,10 @@ type SocketConfig struct {
 	// OnWait is called before the network is read, and OnRead once that has
 	// brought something: a part of a frame, or many frames.
 	OnWait, OnRead func()
-	// OnBeat is called every Beat while connected, busy or not.
+	// OnBeat is called every Beat while connected, busy or not. Beats are most of
+	// what an idle connection costs. Zero means the package's Beat.
 	OnBeat func()
+	Beat   time.Duration
 	// OnClose says why a connection ended or an attempt failed. It is not
 	// called when Run's context ends.
 	OnClose func(reason error)
@@ -68,7 +71,10 @@ type link struct {
 }
 
 // NewSocket returns a socket that connects when it is run.
-func NewSocket(cfg SocketConfig) *Socket { return &Socket{cfg: cfg} }
+func NewSocket(cfg SocketConfig) *Socket {
+	cfg.Beat = cmp.Or(cfg.Beat, Beat)
+	return &Socket{cfg: cfg}
+}
 
 // Run keeps the socket connected until ctx ends.
 func (s *Socket) Run(ctx context.Context) {

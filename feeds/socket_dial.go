@@ -12,7 +12,7 @@ import (
 	"github.com/gorilla/websocket"
 )
 
-// Beat is how often a connected Socket calls OnBeat.
+// Beat is how often a connected Socket calls OnBeat, unless it is told otherwise.
 const Beat = 100 * time.Millisecond
 
 const (
@@ -57,7 +57,7 @@ func (s *Socket) dial(ctx context.Context) (*websocket.Conn, error) {
 	}
 	conn.SetReadLimit(MaxFrame)
 	wire.hooks, wire.keepVigil = &s.cfg, s.cfg.Vigil.watch(wire.Conn)
-	return conn, wire.SetReadDeadline(time.Now().Add(Beat))
+	return conn, wire.SetReadDeadline(time.Now().Add(s.cfg.Beat))
 }
 
 func refusal(reply *http.Response, err error) error {
@@ -100,7 +100,7 @@ func (c *beatingConn) Read(p []byte) (int, error) {
 }
 
 func (c *beatingConn) readBetweenBeats(p []byte) (int, error) {
-	for silence := Beat; ; silence += Beat {
+	for silence := c.hooks.Beat; ; silence += c.hooks.Beat {
 		n, err := c.Conn.Read(p)
 		if err == nil || !errors.Is(err, os.ErrDeadlineExceeded) {
 			return n, err
@@ -109,7 +109,7 @@ func (c *beatingConn) readBetweenBeats(p []byte) (int, error) {
 			return n, fmt.Errorf("the venue has been silent for %s", maxSilence)
 		}
 		c.hooks.OnBeat()
-		if err := c.SetReadDeadline(time.Now().Add(Beat)); err != nil || n > 0 {
+		if err := c.SetReadDeadline(time.Now().Add(c.hooks.Beat)); err != nil || n > 0 {
 			return n, err
 		}
 	}

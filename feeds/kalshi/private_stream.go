@@ -44,6 +44,7 @@ func StreamPrivate(ctx context.Context, cfg PrivateConfig) {
 		OnOpen:  s.subscribe,
 		OnFrame: s.read,
 		OnBeat:  s.checkSubscribed,
+		Beat:    time.Second,
 		OnClose: func(reason error) { cfg.OnState(false, reason.Error()) },
 	})
 	s.socket.Run(ctx)

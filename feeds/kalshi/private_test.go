@@ -72,7 +72,7 @@ func TestPrivateStreamIsUpOnceBothChannelsAre(t *testing.T) {
 	withAccount(t, func(_ *testing.T, a *account) {
 		a.acknowledge("fill")
 		a.told()
-		feedtest.Pass(subscribeLimit + time.Second)
+		feedtest.Pass(subscribeLimit + 2*time.Second)
 		a.acknowledge("user_orders", "fill")
 		a.told("false the subscription to fills and orders was not acknowledged", "true")
 	})

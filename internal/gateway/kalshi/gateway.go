@@ -64,8 +64,8 @@ func New(cfg Config) *Gateway {
 	g := &Gateway{cfg: cfg, base: cmp.Or(base, new(url.URL)), restock: gateway.NewSignal()}
 	g.pool = wire.NewPool(wire.Config{Probe: g.url(statusRoute), Clock: &g.clock})
 	g.notary = &notary{key: cfg.Key, clock: &g.clock}
-	g.creates = &stock{notary: g.notary, method: http.MethodPost, target: g.url(ordersRoute)}
-	g.cancels = &stock{notary: g.notary, method: http.MethodDelete, target: g.url(cancelsRoute)}
+	g.creates = &stock{notary: g.notary, method: http.MethodPost, target: g.url(ordersRoute), size: createsInStock}
+	g.cancels = &stock{notary: g.notary, method: http.MethodDelete, target: g.url(cancelsRoute), size: cancelsInStock}
 	g.plain, g.guarded = gateway.NewShelf(cfg.Host, g.prepare), gateway.NewShelf(cfg.Host, g.prepare)
 	g.reader = newReader(cfg.REST, g.notary)
 	return g

@@ -124,7 +124,7 @@ func TestAQuoteOnAPausedShardHoldsBackOnlyItsMarket(t *testing.T) {
 func TestStockIsFreshAndSingleUse(t *testing.T) {
 	r := idle(t, sim.Options{})
 	synctest.Test(t, func(t *testing.T) {
-		s := &stock{notary: &notary{key: r.cfg.Key, clock: new(wire.Clock)}, method: http.MethodPost, target: r.url(ordersRoute)}
+		s := &stock{notary: &notary{key: r.cfg.Key, clock: new(wire.Clock)}, method: http.MethodPost, target: r.url(ordersRoute), size: createsInStock}
 		drain := func() int {
 			distinct := map[string]bool{}
 			for head := s.take(); head != nil; head = s.take() {
@@ -136,7 +136,7 @@ func TestStockIsFreshAndSingleUse(t *testing.T) {
 		time.Sleep(headRenewal + restockEvery)
 		equal(t, s.refill(), nil)
 		time.Sleep(headRenewal)
-		equal(t, drain(), stockSize)
+		equal(t, drain(), createsInStock)
 
 		equal(t, s.refill(), nil)
 		time.Sleep(headLife + time.Second)

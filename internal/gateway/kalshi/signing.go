@@ -14,12 +14,13 @@ import (
 )
 
 // Kalshi takes a signature for 30 s. Renewing both stocks costs an RSA key
-// about 16 ms in every 9 s.
+// up to 25 ms in every 9 s, which is half of what an idle daemon does.
 const (
-	stockSize    = 10
-	headLife     = 10 * time.Second
-	headRenewal  = 8500 * time.Millisecond
-	restockEvery = time.Second
+	createsInStock = 10
+	cancelsInStock = wire.Connections // more than that wait, and leave as one batch
+	headLife       = 10 * time.Second
+	headRenewal    = 8500 * time.Millisecond
+	restockEvery   = time.Second
 )
 
 // notary signs by Kalshi's clock, and never twice for one millisecond: Ed25519
@@ -64,6 +65,7 @@ type stock struct {
 	notary *notary
 	method string
 	target *url.URL
+	size   int
 
 	mu    sync.Mutex
 	heads []head
@@ -93,7 +95,7 @@ func (s *stock) takeOrSign() ([]byte, error) {
 
 // refill replaces heads one at a time, so that the stock is never empty for it.
 func (s *stock) refill() error {
-	for range stockSize {
+	for range s.size {
 		if !s.makeRoom() {
 			break
 		}
@@ -115,7 +117,7 @@ func (s *stock) makeRoom() bool {
 	if aged := slices.IndexFunc(s.heads, func(h head) bool { return now.Sub(h.stamped).Abs() >= headRenewal }); aged >= 0 {
 		s.heads = slices.Delete(s.heads, aged, aged+1)
 	}
-	return len(s.heads) < stockSize
+	return len(s.heads) < s.size
 }
 
 // keepStocked is woken by a request's reply, not by its leaving: a wake-up

@@ -44,6 +44,7 @@ func (g *Gateway) listen(ctx context.Context, r role) {
 		OnOpen:  s.subscribe,
 		OnFrame: func(frame []byte) bool { return s.receive(ctx, frame) },
 		OnBeat:  s.followKey,
+		Beat:    time.Second,
 		OnClose: func(reason error) { g.health.setStream(r, reason) },
 	})
 	s.socket.Run(ctx)

@@ -16,9 +16,11 @@ import (
 	"github.com/sf-engine/sf/internal/gateway"
 )
 
+// Connections is how many a pool keeps, and so how many requests can be under way.
+const Connections = 6
+
 const (
-	connections = 6
-	maxQueued   = 1024 // in each lane; one more is NotSent
+	maxQueued = 1024 // in each lane; one more is NotSent
 	// maxWait is how long a request may wait to leave. After that its price is
 	// stale, so it is dropped and the core decides afresh.
 	maxWait = time.Second
@@ -130,7 +132,7 @@ func (p *Pool) claim(index int, w waiting) *conn {
 func (p *Pool) Run(ctx context.Context) {
 	var keepers sync.WaitGroup
 	defer keepers.Wait()
-	for range connections {
+	for range Connections {
 		keepers.Go(func() { p.keep(ctx) })
 	}
 	sweeps := time.NewTicker(sweepPeriod)

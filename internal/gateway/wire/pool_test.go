@@ -197,7 +197,7 @@ func TestOutcomes(t *testing.T) {
 				v.answer("b", emptyReply)
 				v.ended("b", "200")
 				v.saw("a b")
-				if v.Idle() != connections {
+				if v.Idle() != Connections {
 					t.Errorf("%d connections are left", v.Idle())
 				}
 			})
@@ -220,9 +220,9 @@ func TestALostConnectionTellsWrittenFromUnwritten(t *testing.T) {
 
 func TestIdleConnectionsAreExercisedAndReplaced(t *testing.T) {
 	withVenue(t, func(t *testing.T, v *venue) {
-		pass(maxIdle + connections*sweepPeriod)
-		v.saw(strings.Join(slices.Repeat([]string{"probe"}, connections), " "))
-		if v.hangUp(); v.Idle() != connections {
+		pass(maxIdle + Connections*sweepPeriod)
+		v.saw(strings.Join(slices.Repeat([]string{"probe"}, Connections), " "))
+		if v.hangUp(); v.Idle() != Connections {
 			t.Fatalf("%d connections are ready after the venue closed them all", v.Idle())
 		}
 		v.send(Orders, "a")
