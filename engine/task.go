@@ -88,7 +88,7 @@ func (e *Engine) NextTimer() market.Time {
 }
 
 // timerBatch bounds the work of one OnTimer, so that ticks get their turn.
-const timerBatch = 64
+const timerBatch = 16
 
 // OnTimer does some of what has come due. Call it until NextTimer is after now.
 func (e *Engine) OnTimer(now market.Time) {
