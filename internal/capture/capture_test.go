@@ -203,9 +203,28 @@ func TestFramesAreReadWithoutAllocating(t *testing.T) {
 	}
 }
 
+const realCapture = "../../../shared/captures/kalshi-nba-2026-03-18.ndjson.gz"
+
+// BenchmarkRecordRealCapture includes reading it.
+func BenchmarkRecordRealCapture(b *testing.B) {
+	for b.Loop() {
+		r, err := Open(realCapture)
+		if err != nil {
+			b.Skip("no ../shared:", err)
+		}
+		w := must.Get(Create(filepath.Join(b.TempDir(), "copy.ndjson.zst")))
+		for record, err := r.Next(); err == nil; record, err = r.Next() {
+			_ = w.Write(*record) // Close says if it failed
+		}
+		if err := errors.Join(r.Close(), w.Close()); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
 func BenchmarkReadRealCapture(b *testing.B) {
 	for b.Loop() {
-		r, err := Open("../../../shared/captures/kalshi-nba-2026-03-18.ndjson.gz")
+		r, err := Open(realCapture)
 		if err != nil {
 			b.Skip("no ../shared:", err)
 		}

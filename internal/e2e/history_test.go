@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"context"
 	"database/sql"
+	"errors"
 	"testing"
 	"time"
 
@@ -16,6 +18,15 @@ const copies = `PRAGMA synchronous = OFF; PRAGMA cache_size = -200000;
 	INSERT INTO orders SELECT n.id, scope, market, owner, final, traded, updated - age, json_set(doc, '$.id', n.id) FROM orders, n;
 	INSERT INTO fills SELECT scope, n.id, n.id, n.id, market, final, time - age, json_set(doc, '$.tradeId', n.id) FROM fills, n`
 
+func copyHistory(ctx context.Context, home string, count int) error {
+	db, err := sql.Open("sqlite", app.StorePath(home))
+	if err != nil {
+		return err
+	}
+	_, err = db.ExecContext(ctx, copies, count)
+	return errors.Join(err, db.Close())
+}
+
 func TestLongHistoryDoesNotSlowARestart(t *testing.T) {
 	slow(t)
 	r := newRig(t, sim.Kalshi)
@@ -24,11 +35,7 @@ func TestLongHistoryDoesNotSlowARestart(t *testing.T) {
 	usual := r.measure(list...)
 
 	count := scale(50_000, 1_000_000)
-	db, err := sql.Open("sqlite", app.StorePath(r.home()))
-	r.check(err)
-	_, err = db.ExecContext(t.Context(), copies, count)
-	r.check(err)
-	r.check(db.Close())
+	r.check(copyHistory(t.Context(), r.home(), count))
 
 	alone := r.measure(list...)
 	began := time.Now()

@@ -60,15 +60,21 @@ func (h *timedHome) time(lines ...string) {
 		if mode == "daemon" {
 			h.sf("runtime start --daemon")
 			defer h.sf("runtime stop")
+			h.sf("edges") // it waits up to 5 s for the books, and thousands take longer
+			h.sf("edges")
 		}
 		for _, line := range lines {
-			h.Run(mode+"/"+line, func(b *testing.B) {
-				for b.Loop() {
-					h.sf(line)
-				}
-			})
+			h.timeAs(mode+"/"+line, line)
 		}
 	}
+}
+
+func (h *timedHome) timeAs(name, line string) {
+	h.Run(name, func(b *testing.B) {
+		for b.Loop() {
+			h.sf(line)
+		}
+	})
 }
 
 // BenchmarkCommands times the binary from start to exit, on a small home and on large ones.
@@ -95,6 +101,29 @@ func BenchmarkCommands(b *testing.B) {
 		h := newTimedHome(b, 0)
 		h.storeIntents(100_000)
 		h.time("intent list --json", "intent list", "quote list")
+	})
+	b.Run("1000000-fills", func(b *testing.B) {
+		h := newTimedHome(b, 0)
+		h.sf("buy KXFEDCUT-JUN-CUT 10 --market")
+		h.check(copyHistory(b.Context(), h.env["SF_HOME"], 1_000_000))
+		b.Run("runtime start --daemon", func(b *testing.B) {
+			for b.Loop() {
+				h.sf("runtime start --daemon")
+				b.StopTimer()
+				h.sf("runtime stop")
+				b.StartTimer()
+			}
+		})
+		h.time("fills --limit 20", "positions")
+	})
+	b.Run("899011-frames", func(b *testing.B) {
+		const game = "../../../shared/captures/kalshi-nba-2026-03-18.ndjson.gz"
+		if _, err := os.Stat(game); err != nil {
+			b.Skip("there are no captures in ../shared")
+		}
+		h := newTimedHome(b, 0)
+		h.timeAs("replay", "replay "+game)
+		h.timeAs("backtest", "backtest "+game+" --market KXNBAGAME-26MAR18LACNOP-LAC --fee-rate 0.07")
 	})
 }
 
