@@ -22,7 +22,7 @@ type ladder struct {
 	side    market.Side
 	top     market.Price
 	own     ownLevels
-	prices  *btree.BTreeG[rank]
+	prices  btree.BTreeG[rank] // held, not pointed to, which saves a cache miss
 }
 
 // rank is a price as a key that ascends from the best level. It is narrow so that
@@ -30,7 +30,7 @@ type ladder struct {
 type rank int16
 
 func newLadder(side market.Side) ladder {
-	l := ladder{side: side, prices: btree.NewOrderedG[rank](treeDegree)}
+	l := ladder{side: side, prices: *btree.NewOrderedG[rank](treeDegree)}
 	l.top = l.emptyTop()
 	l.restride(uint32(market.Cent))
 	return l

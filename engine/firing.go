@@ -44,7 +44,7 @@ func (it *intent) tend() {
 	}
 }
 
-func (it *intent) index() *intents.Index[*intent] { return it.stake.intents.index[it.Watched()] }
+func (it *intent) index() *intents.Index[*intent] { return &it.stake.intents.index[it.Watched()] }
 
 func (it *intent) mark() market.Price {
 	if it.entry.Entered() {

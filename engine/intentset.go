@@ -10,7 +10,7 @@ import (
 
 // intentSet is a stake's intents, by what each waits for.
 type intentSet struct {
-	index   [2]*intents.Index[*intent] // by the side that is watched
+	index   [2]intents.Index[*intent] // by the side that is watched
 	wasLive bool
 	empty   [2]bool
 	readers []*intent // wait for any change to the book
@@ -28,7 +28,7 @@ func (s *stake) watchIntent(it *intent) {
 		s.intents = &intentSet{}
 		s.intents.review.run = s.signAhead
 		for _, side := range market.Sides {
-			s.intents.index[side] = intents.NewIndex[*intent](side)
+			s.intents.index[side] = *intents.NewIndex[*intent](side)
 		}
 	}
 	s.intents.all = append(s.intents.all, it)
@@ -65,7 +65,8 @@ func (s *stake) checkTriggers() {
 	w := s.intents
 	met := w.met[:0]
 	if s.m.live {
-		for side, index := range w.index {
+		for side := range w.index {
+			index := &w.index[side]
 			best := s.m.tracker.Best(market.Side(side))
 			if best != 0 {
 				met = index.Advance(best, met)
@@ -148,7 +149,8 @@ func (s *stake) signAhead() {
 		return
 	}
 	var near []*intent
-	for side, index := range w.index {
+	for side := range w.index {
+		index := &w.index[side]
 		best := s.m.tracker.Best(market.Side(side))
 		if best == 0 {
 			best = market.Payout / 2
@@ -185,7 +187,7 @@ func (e *Engine) adjustReach() {
 }
 
 func (s *stake) storeMarks() {
-	bids, asks := s.intents.index[market.Bid], s.intents.index[market.Ask]
+	bids, asks := &s.intents.index[market.Bid], &s.intents.index[market.Ask]
 	if !bids.MarksMoved && !asks.MarksMoved {
 		return
 	}

@@ -12,7 +12,6 @@ import (
 type task struct {
 	run    func()
 	at     market.Time
-	serial uint64 // orders timers that share a time
 	slot   int    // one more than its place in the heap; zero if it is not there
 	step   uint32 // the latest in which it ran,
 	runs   uint8  // and how often
@@ -36,9 +35,8 @@ func (e *Engine) wakeBy(t *task, at market.Time) {
 	if at == market.Never || t.slot != 0 && t.at <= at {
 		return
 	}
-	e.timers.serial++
-	t.at, t.serial = at, e.timers.serial
-	if t.slot != 0 {
+	if t.at = at; t.slot != 0 {
+		e.timers.entries[t.slot-1] = e.timers.entryFor(t)
 		heap.Fix(&e.timers, t.slot-1)
 	} else {
 		heap.Push(&e.timers, t)
@@ -81,10 +79,10 @@ func (e *Engine) finish() {
 
 // NextTimer is when OnTimer next has something to do, or market.Never.
 func (e *Engine) NextTimer() market.Time {
-	if len(e.timers.tasks) == 0 {
+	if len(e.timers.entries) == 0 {
 		return market.Never
 	}
-	return e.timers.tasks[0].at
+	return e.timers.entries[0].at
 }
 
 // timerBatch bounds the work of one OnTimer, so that ticks get their turn.
@@ -94,40 +92,53 @@ const timerBatch = 16
 func (e *Engine) OnTimer(now market.Time) {
 	e.begin(now)
 	for len(e.due) < timerBatch && e.NextTimer() <= e.now {
-		t := e.timers.tasks[0]
+		t := e.timers.entries[0].task
 		e.unschedule(t)
 		e.wake(t)
 	}
 	e.finish()
 }
 
+// timers is a heap. Its entries hold their times, so that sorting one in among
+// thousands does not wait for each task to come from memory.
 type timers struct {
-	tasks  []*task
-	serial uint64
+	entries []timer
+	serial  uint64
 }
 
-func (h *timers) Len() int { return len(h.tasks) }
+type timer struct {
+	at     market.Time
+	serial uint64 // orders those that share a time
+	task   *task
+}
+
+func (h *timers) entryFor(t *task) timer {
+	h.serial++
+	return timer{at: t.at, serial: h.serial, task: t}
+}
+
+func (h *timers) Len() int { return len(h.entries) }
 
 func (h *timers) Less(i, j int) bool {
-	a, b := h.tasks[i], h.tasks[j]
+	a, b := &h.entries[i], &h.entries[j]
 	return a.at < b.at || a.at == b.at && a.serial < b.serial
 }
 
 func (h *timers) Swap(i, j int) {
-	h.tasks[i], h.tasks[j] = h.tasks[j], h.tasks[i]
-	h.tasks[i].slot, h.tasks[j].slot = i+1, j+1
+	h.entries[i], h.entries[j] = h.entries[j], h.entries[i]
+	h.entries[i].task.slot, h.entries[j].task.slot = i+1, j+1
 }
 
 func (h *timers) Push(item any) {
 	t := item.(*task)
-	h.tasks = append(h.tasks, t)
-	t.slot = len(h.tasks)
+	h.entries = append(h.entries, h.entryFor(t))
+	t.slot = len(h.entries)
 }
 
 func (h *timers) Pop() any {
-	last := len(h.tasks) - 1
-	t := h.tasks[last]
-	h.tasks[last], t.slot = nil, 0
-	h.tasks = h.tasks[:last]
+	last := len(h.entries) - 1
+	t := h.entries[last].task
+	h.entries[last], t.slot = timer{}, 0
+	h.entries = h.entries[:last]
 	return t
 }
