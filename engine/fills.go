@@ -81,7 +81,7 @@ func (o *order) book(reported market.Fill) {
 	f.MarketID, f.Status = s.MarketID, market.Matched
 	a.remember(f)
 	a.activity.Fills++
-	f.Basis = s.enter(reported, o.Source)
+	f.Basis = s.enter(reported, o)
 	f.count(1)
 	o.claim(f)
 	s.e.announce(Event{Kind: Filled, Mode: o.Mode, Subject: o.ID, Fill: new(s.e.DescribeFill(&f.Fill))}, s.m, "%s", f.describe())

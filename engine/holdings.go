@@ -14,6 +14,7 @@ const lastingDifference = 10 * time.Second
 // difference is a disagreement between the ledger and the venue in one market.
 type difference struct {
 	venue   market.Holding
+	read    market.Time // when it showed that
 	ours    [2]market.Size
 	since   market.Time // zero if they agree
 	emptied market.Time // when it had first lasted with the venue showing nothing
@@ -28,6 +29,7 @@ func (a *account) compareHoldings(st *market.Statement) {
 		}
 	}
 	for _, s := range a.stakes {
+		s.outliveAdoption()
 		s.compare(listed[s], min(st.Began, st.AsOf))
 	}
 }
@@ -58,21 +60,21 @@ func (s *stake) compare(venue market.Holding, asOf market.Time) {
 		// Newer terms will tell, if they come in time.
 		s.e.askFeed(Refresh, s.m)
 		s.account.inquireBy(s.e.now.Add(inquiryGap))
-	case follows && !filledLately && (firstLook || lasted):
+	case follows && !filledLately && (firstLook || lasted), s.presumedWrongly(venue):
 		s.adopt(venue, s.e.now)
 	case d.since == 0 || d.ours != s.Held:
 		// A ledger that has moved since is compared afresh: the venue may only be behind.
-		*d = difference{venue: venue, ours: s.Held, since: s.e.now, lasting: d.lasting}
+		*d = difference{venue: venue, read: s.e.now, ours: s.Held, since: s.e.now, lasting: d.lasting}
 		if empty {
 			s.e.askFeed(Refresh, s.m) // it may have settled unheard
 		}
 		s.account.inquireBy(s.e.now.Add(missGap))
 	case d.lasting:
-		d.venue = venue
+		d.venue, d.read = venue, s.e.now
 	case !lasted:
 		s.account.inquireBy(s.e.now.Add(missGap))
 	default:
-		d.venue, d.lasting = venue, true
+		d.venue, d.read, d.lasting = venue, s.e.now, true
 		s.e.announce(Event{Kind: PositionDiffers}, s.m, "%s", s.describeDifference())
 	}
 }
@@ -120,6 +122,6 @@ func (e *Engine) AcceptVenuePosition(now market.Time, marketID string) error {
 	if s == nil || s.difference.since == 0 {
 		return invalid("the ledger and the venue agree on %s", m.terms.Name)
 	}
-	s.adopt(s.difference.venue, s.difference.since)
+	s.adopt(s.difference.venue, s.difference.read)
 	return nil
 }

@@ -46,6 +46,7 @@ type listing struct {
 
 type venue struct {
 	trails time.Duration
+	frozen market.Time
 	terms  market.AccountTerms
 	cash   market.Cash
 	fills  []market.Fill

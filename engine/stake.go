@@ -50,7 +50,7 @@ type Position struct {
 	// Traded is set once an order of ours has filled here. Until then the ledger
 	// simply follows the venue's figures.
 	Traded bool `json:"traded"`
-	// Adoption is the latest, unless fills have since explained it.
+	// Adoption is the latest, until fills explain it or no more can be expected.
 	Adoption Adoption `json:"adoption,omitzero"`
 }
 

@@ -103,6 +103,11 @@ func (r *rig) changeAccount(m *listing, c *command) {
 	case "trails": // its list of fills is this far behind its holdings
 		v.trails = duration(c.next())
 		return
+	case "holdings": // are frozen as they are now, or follow its fills again
+		if v.frozen = 0; c.next() == "freeze" {
+			v.frozen = r.now
+		}
+		return
 	case "signing":
 		v.signedOut = c.next() == "fails"
 		return
@@ -165,7 +170,7 @@ func (v *venue) held(m *listing) [2]market.Size {
 	held := m.extra
 	for _, f := range v.fills {
 		switch {
-		case f.MarketID != m.ID || f.Status == market.Failed:
+		case f.MarketID != m.ID || f.Status == market.Failed || v.frozen != 0 && f.Time > v.frozen:
 		case f.Sell:
 			held[f.Outcome()] -= f.Size
 		default:
