@@ -109,9 +109,9 @@ func notCapitals(w uint64) uint64 {
 	return (^(w + aboveQuote) | (w + aboveBracket)) & highBits
 }
 
-// ID reads a string up to its closing quote, or to anything else that needs care. It
-// usually has at least a given length, of 32 to 40 or 48
-// to 80 bytes, in digits, hyphens and small letters. It checks those all at once.
+// ID reads a string up to its closing quote, or to anything else that needs care. Most
+// have a usual length, of 32 to 40 or 48 to 80 bytes, in digits, hyphens and small
+// letters, and it checks those all at once.
 func (g *Guess) ID(start Spot, usual uint8) ([]byte, Spot) {
 	const small = each * 0x20 // a backslash lacks this bit
 	end := start + Spot(usual)

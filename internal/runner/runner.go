@@ -101,18 +101,10 @@ func (r *Runner) OnTicks(received market.Time, ticks []market.Tick) {
 	r.release()
 }
 
-// answer writes a tick's orders before anything else is done, and then does what
-// the core put off for their sake, which would otherwise wait for another goroutine.
+// answer lets go of the lock to write a tick's orders before anything else is done. It
+// then does what the core put off for their sake, which would otherwise wait for
+// another goroutine.
 func (r *Runner) answer(tick market.Time) {
-	now := r.write(tick)
-	r.noticeSuspension(now)
-	if r.core.OnTimer(now); len(r.outbox.writes) > 0 {
-		r.write(tick)
-	}
-}
-
-// write lets go of the lock for as long as the orders take, and returns when they had left.
-func (r *Runner) write(tick market.Time) market.Time {
 	writes := append(make([]gateway.Flusher, 0, inlineWork), r.outbox.writes...)
 	sent := append(make([]market.ID, 0, inlineWork), r.outbox.sent...)
 	r.outbox.writes, r.outbox.sent = r.outbox.writes[:0], r.outbox.sent[:0]
@@ -126,7 +118,8 @@ func (r *Runner) write(tick market.Time) market.Time {
 	for _, id := range sent {
 		r.core.Engine.OnWritten(id, now.Sub(tick))
 	}
-	return now
+	r.noticeSuspension(now)
+	r.core.OnTimer(now)
 }
 
 // Do steps the engine under the lock. The function must not keep the engine, or
