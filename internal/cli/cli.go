@@ -35,12 +35,14 @@ type invocation struct {
 	governance
 }
 
-// Main runs the process's command line and returns its exit status. The first
-// signal asks the command to finish; a second ends the process.
+// Main runs the process's command line and returns its exit status. A signal asks the
+// command to finish, and a second interrupt ends the process. A hang-up never does:
+// closing a terminal can send two, and quotes must still be cancelled.
 func Main() int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop)
+	context.AfterFunc(interrupted, stop)
+	ctx, _ := signal.NotifyContext(interrupted, syscall.SIGHUP) // for as long as the process lasts
 	in := &invocation{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
 	return in.run(ctx, os.Args[1:])
 }
@@ -112,7 +114,7 @@ MARKET is a Kalshi ticker, a Polymarket slug, condition id or token id, or a pag
 	root.PersistentFlags().BoolVar(&in.json, "json", false, "print JSON (NDJSON for a stream)")
 	in.addTo(root.PersistentFlags())
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.SetUsageTemplate(examplesFirst(root.UsageTemplate()))
+	root.SetUsageTemplate(bareSwitches(examplesFirst(root.UsageTemplate())))
 	for _, s := range in.sections() {
 		root.AddGroup(&cobra.Group{ID: s.title, Title: s.title + ":"})
 		for _, cmd := range s.commands {
@@ -127,6 +129,16 @@ MARKET is a Kalshi ticker, a Polymarket slug, condition id or token id, or a pag
 func examplesFirst(template string) string {
 	const examples = "{{if .HasExample}}\n\nExamples:\n{{.Example}}{{end}}"
 	return "{{if .HasExample}}Examples:\n{{.Example}}\n\n{{end}}" + strings.Replace(template, examples, "", 1)
+}
+
+// bareSwitches keeps a usage template from adding [=true|false] to every switch.
+func bareSwitches(template string) string {
+	return strings.ReplaceAll(template, ".FlagUsages |", ".FlagUsages | bareSwitches |")
+}
+
+func init() {
+	const values = "[=true|false]"
+	cobra.AddTemplateFunc("bareSwitches", strings.NewReplacer(values, strings.Repeat(" ", len(values))).Replace)
 }
 
 // section is a heading of the help, with its commands.
