@@ -91,9 +91,11 @@ func (e *Engine) begin(now market.Time) {
 // Now is the time of the latest step.
 func (e *Engine) Now() market.Time { return e.now }
 
-// Poised reports whether a tick could send a live order or cancel at any moment.
+// Poised reports whether a tick could send a live order or cancel at any moment, and
+// trading is not halted.
 func (e *Engine) Poised() bool {
-	return e.firing && e.signedAhead > 0 || e.quoting && slices.ContainsFunc(e.quotes, func(q *quote) bool { return q.Mode == Live && q.Status == QuoteActive })
+	quotesLive := func(q *quote) bool { return q.Mode == Live && q.Status == QuoteActive }
+	return e.liveAllowed && e.desks[Live].Halt == "" && (e.firing && e.signedAhead > 0 || e.quoting && slices.ContainsFunc(e.quotes, quotesLive))
 }
 
 // newID is SplitMix64, which never repeats within a run and varies in its first

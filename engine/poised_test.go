@@ -17,6 +17,8 @@ func TestPoisedOnlyWhileATickCouldSend(t *testing.T) {
 		{"intent buy K 10 yes below:40", true},
 		{"cancel i1", false},
 		{"quote K", true},
+		{"halt", false},
+		{"resume", true},
 		{"cancel q1", false},
 	} {
 		if r.run(step.command, "wait 6s"); r.e.Poised() != step.poised {
