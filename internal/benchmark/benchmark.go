@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"github.com/sf-engine/sf/internal/fault"
 )
 
 // Options says what to measure.
@@ -96,7 +98,7 @@ func Run(ctx context.Context, options Options) (report *Report, err error) {
 		}
 	}
 	if len(report.Results) == 0 {
-		return nil, fmt.Errorf("no case has %q in its name; try kalshi-delta, polymarket, trigger, order or cancel", options.Only)
+		return nil, fault.New(fault.Usage, "no case has %q in its name; try kalshi-delta, polymarket, trigger, order or cancel", options.Only)
 	}
 	return report, nil
 }

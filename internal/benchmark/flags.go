@@ -3,8 +3,11 @@ package benchmark
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/spf13/pflag"
+
+	"github.com/sf-engine/sf/internal/fault"
 )
 
 // Command is the command line that `sf bench` and `go run ./bench` share.
@@ -28,6 +31,9 @@ func (c *Command) Declare(flags *pflag.FlagSet) {
 
 // Run measures, and draws the chart if one is wanted.
 func (c *Command) Run(ctx context.Context) (*Report, error) {
+	if err := c.checkChart(); err != nil {
+		return nil, err
+	}
 	report, err := Run(ctx, c.Options)
 	if err != nil || c.chart == "" {
 		return report, err
@@ -37,4 +43,19 @@ func (c *Command) Run(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	return report, os.WriteFile(c.chart, svg, 0o644)
+}
+
+// checkChart refuses at once what would otherwise fail after a minute's measuring.
+func (c *Command) checkChart() error {
+	if c.chart == "" {
+		return nil
+	}
+	if c.Load || len(c.Captures) > 0 || !slices.ContainsFunc(orderCases, c.wantsOrders) {
+		return fault.New(fault.Usage, "the chart shows the order cases, and this run has none").WithHint("Leave out --chart, or --load, --capture and --only.")
+	}
+	file, err := os.OpenFile(c.chart, os.O_CREATE|os.O_WRONLY, 0o644)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }

@@ -53,6 +53,9 @@ var orderCases = []orderCase{
 	{name: "cancel-kalshi-rsa", venue: kalshi.Venue, kalshiKey: "rsa", cancels: true, period: 6 * slot},
 }
 
+// wantsOrders asks by the paced case's name, which contains the hot one's.
+func (o *Options) wantsOrders(c orderCase) bool { return o.wants(c.name + pacedVariant) }
+
 // tickToOrder times a venue's writing of a frame to its reading of the request.
 func tickToOrder(ctx context.Context, options Options) (results []Result, err error) {
 	rounds := 500/lanes + 1
@@ -60,7 +63,7 @@ func tickToOrder(ctx context.Context, options Options) (results []Result, err er
 		rounds = 1
 	}
 	for _, c := range orderCases {
-		if !options.wants(c.name + pacedVariant) { // which contains the hot case's name
+		if !options.wantsOrders(c) {
 			continue
 		}
 		hot, paced, err := c.measure(ctx, rounds)
