@@ -78,7 +78,7 @@ func parseCents(text string) (p Price, bare bool, err error) {
 	}
 	number := text
 	for _, unit := range []string{"c", "C", "¢"} {
-		if cut, ok := strings.CutSuffix(text, unit); ok {
+		if cut, ok := strings.CutSuffix(text, unit); ok && strings.ContainsAny(cut, "0123456789") {
 			number = cut
 		}
 	}

@@ -1,13 +1,15 @@
 package app
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -30,16 +32,15 @@ type settings struct {
 // is an error: a mistyped limit must not silently be no limit.
 func Limits(named map[string]json.Number) (engine.Limits, error) {
 	limits := engine.DefaultLimits()
-	text, err := json.Marshal(named)
-	if err != nil {
-		return limits, err
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if !slices.ContainsFunc(engine.LimitNames, func(known string) bool { return strings.EqualFold(known, name) }) {
+			return limits, fmt.Errorf("%.40q is not a limit", name)
+		}
+		if json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", name, named[name]), &limits) != nil || limits.Check() != nil {
+			return limits, fmt.Errorf("%s cannot be %.40s; a limit is not negative, and no finer than its unit", name, named[name])
+		}
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&limits); err != nil {
-		return limits, err
-	}
-	return limits, limits.Check()
+	return limits, nil
 }
 
 // ConfiguredLimits is the limits that the settings give.

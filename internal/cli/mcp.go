@@ -9,6 +9,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
+	"github.com/sf-engine/sf/internal/fault"
 	"github.com/sf-engine/sf/internal/manifest"
 	"github.com/sf-engine/sf/internal/ops"
 	"github.com/sf-engine/sf/internal/policy"
@@ -26,10 +27,10 @@ func (in *invocation) mcpCommand() *cobra.Command {
 				return err
 			}
 			err = newMCPServer(in.newProxy(p, nil)).Run(ctx, &mcp.IOTransport{Reader: io.NopCloser(in.stdin), Writer: unclosed{in.stdout}})
-			if ctx.Err() != nil {
+			if ctx.Err() != nil || err == nil {
 				return nil //nolint:nilerr // an interrupt is one way that a server ends
 			}
-			return err
+			return fault.New(fault.Failed, "the MCP session has ended: %w", err).WithHint("Each line of standard input must be one JSON-RPC message.")
 		},
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/sf-engine/sf/internal/fault"
 	"github.com/sf-engine/sf/internal/manifest"
 	"github.com/sf-engine/sf/internal/policy"
+	"github.com/sf-engine/sf/internal/userjson"
 )
 
 // proxy runs commands for a program that reaches us over MCP or HTTP, under a policy.
@@ -60,8 +61,10 @@ func (p *proxy) commandLine(name string, text json.RawMessage) ([]string, error)
 		return nil, fault.New(fault.Usage, "there is no command %.60q that can be called", name)
 	}
 	var input manifest.Input
-	if len(bytes.TrimSpace(text)) > 0 && json.Unmarshal(text, &input) != nil {
-		return nil, fault.New(fault.Usage, "the input is not a JSON object")
+	if len(bytes.TrimSpace(text)) > 0 {
+		if err := userjson.Decode(text, &input); err != nil {
+			return nil, fault.New(fault.Usage, "the input cannot be read: %w", err).WithHint("Send one JSON object. See `sf describe %s`.", name)
+		}
 	}
 	line, err := p.callable[i].CommandLine(input)
 	if err != nil {

@@ -103,7 +103,7 @@ func (in *invocation) halt(ctx context.Context) (ops.Cancelled, error) {
 	probe, cancel := context.WithTimeout(ctx, haltPatience)
 	defer cancel()
 	if _, err := call(probe, in, ops.Ping, ops.Nothing{}); err != nil {
-		cfg, broken := in.config()
+		cfg, broken := config.LoadAccounts(in.getenv)
 		if broken != nil {
 			return ops.Cancelled{}, errors.Join(fmt.Errorf("the halt is stored, but no order could be cancelled: %w", broken), stored)
 		}

@@ -4,6 +4,7 @@ package config
 
 import (
 	"cmp"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -52,6 +53,22 @@ func Load(getenv func(string) string) (*Config, error) {
 	file, _, err := readFile(c.Path())
 	if err != nil {
 		return nil, err
+	}
+	return c.with(file)
+}
+
+// LoadAccounts is Load for an emergency. A mistake in any other setting is passed
+// over, and they all take their defaults.
+func LoadAccounts(getenv func(string) string) (*Config, error) {
+	c, err := Locate(getenv)
+	if err != nil {
+		return nil, err
+	}
+	file, text, err := readFile(c.Path())
+	if err != nil {
+		if file = (File{}); json.Unmarshal(text, &file.Accounts) != nil {
+			return nil, err
+		}
 	}
 	return c.with(file)
 }

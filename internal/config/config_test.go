@@ -78,9 +78,10 @@ func TestBadSettings(t *testing.T) {
 		env        env
 		text, want string
 	}{
-		{env{}, "{\n\"a\":1,\n}", "line 3: invalid character"},
-		{env{}, "{\n\"tradingEnabled\":\"yes\"}", "line 2: tradingEnabled cannot be a JSON string"},
-		{env{}, "{\n\"risk\":{\"maxOrderUsd\":\"lots\"}}", "line 2: each limit"},
+		{env{}, "{\n\"a\":1,\n}", "line 2: invalid character ','"},
+		{env{}, "{\n\"tradingEnabled\":\"yes\"}", "line 2: tradingEnabled must be true or false"},
+		{env{}, "{\n\"risk\":{\"maxOrderUsd\":\"lots\"}}", "line 2: risk.maxOrderUsd must be a number"},
+		{env{}, `{"risk":{"maxOrderUsd":5},"risk":{}}`, "risk is given twice"},
 		{env{}, `{"risk":{"maxOrderUsd":null}}`, `"maxOrderUsd" is null`},
 		{env{}, strings.Repeat(" ", maxFile+1), "larger than 1 MiB"},
 		{env{}, "[]", "must be a JSON object"},

@@ -9,7 +9,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -19,6 +18,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sf-engine/sf/internal/fault"
+	"github.com/sf-engine/sf/internal/userjson"
 )
 
 const (
@@ -28,6 +28,17 @@ const (
 
 // File is config.json.
 type File struct {
+	Accounts
+
+	TradingEnabled bool                   `json:"tradingEnabled"`
+	Risk           map[string]json.Number `json:"risk,omitempty"` // limits by name; never nil
+	BusyPoll       *bool                  `json:"busyPoll,omitempty"` // nil means true
+
+	Smart
+}
+
+// Accounts is the part of config.json that says whose orders they are, and where.
+type Accounts struct {
 	KalshiKeyID          string `json:"kalshiKeyId,omitempty"`
 	KalshiPrivateKeyPath string `json:"kalshiPrivateKeyPath,omitempty"`
 	KalshiEnvironment    string `json:"kalshiEnvironment,omitempty"`
@@ -36,12 +47,7 @@ type File struct {
 	PolymarketPrivateKeyPath string `json:"polymarketPrivateKeyPath,omitempty"`
 	PolymarketSignatureType  *int   `json:"polymarketSignatureType,omitempty"` // nil if not given
 
-	TradingEnabled bool                   `json:"tradingEnabled"`
-	Risk           map[string]json.Number `json:"risk,omitempty"` // limits by name; never nil
-	Endpoints      Endpoints              `json:"endpoints,omitzero"`
-	BusyPoll       *bool                  `json:"busyPoll,omitempty"` // nil means true
-
-	Smart
+	Endpoints Endpoints `json:"endpoints,omitzero"`
 }
 
 // object is a JSON object whose members are kept as they were written.
@@ -100,7 +106,8 @@ func (c *Config) Update(change func(*File)) error {
 	return nil
 }
 
-// readFile takes a missing or blank file for an empty one.
+// readFile takes a missing or blank file for an empty one. It returns the text even if
+// that cannot be used.
 func readFile(path string) (file File, text []byte, err error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxFile {
 		return file, nil, fault.New(fault.NotSetUp, "%s is larger than %d MiB", path, maxFile>>20).WithHint("Move it away and run `sf setup`.")
@@ -114,37 +121,20 @@ func readFile(path string) (file File, text []byte, err error) {
 			WithHint("Make the file readable, or set SF_HOME to another directory.")
 	}
 	if len(bytes.TrimSpace(text)) > 0 {
-		if err := json.Unmarshal(text, &file); err != nil {
-			return file, nil, fault.New(fault.NotSetUp, "%s, %s", path, describe(text, err)).
+		if err := userjson.Decode(text, &file); err != nil {
+			return file, text, fault.New(fault.NotSetUp, "%s, %w", path, err).
 				WithHint("Correct the file, or move it away and run `sf setup`.")
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Risk)) {
 		if file.Risk[name] == "" {
-			return file, nil, fault.New(fault.NotSetUp, "%s: the limit %.40q is null", path, name).WithHint("Give it a number, or remove it for the default.")
+			return file, text, fault.New(fault.NotSetUp, "%s: the limit %.40q is null", path, name).WithHint("Give it a number, or remove it for the default.")
 		}
 	}
 	if file.Risk == nil {
 		file.Risk = map[string]json.Number{}
 	}
 	return file, text, nil
-}
-
-// describe gives the line and the cause of a JSON error.
-func describe(text []byte, err error) string {
-	line := func(offset int64) int { return 1 + bytes.Count(text[:max(offset-1, 0)], []byte("\n")) }
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Sprintf("line %d: %v", line(syntax.Offset), syntax)
-	}
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mistyped.Type != reflect.TypeFor[json.Number]() {
-		if mistyped.Field == "" {
-			return fmt.Sprintf("line %d: the settings must be a JSON object", line(mistyped.Offset))
-		}
-		return fmt.Sprintf("line %d: %s cannot be a JSON %s", line(mistyped.Offset), mistyped.Field, mistyped.Value)
-	}
-	// Only a json.Number fails without a position.
-	at := bytes.Index(text, []byte(`"risk"`))
-	return fmt.Sprintf("line %d: each limit under risk must be a number", line(int64(at+1)))
 }
 
 // patch makes in stored the changes that lead from before to after.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sf-engine/sf/internal/userjson"
 	"github.com/sf-engine/sf/market"
 )
 
@@ -54,27 +55,18 @@ type Found struct {
 	Mid     market.Cents // zero if there is none
 }
 
-var (
-	thesisID  = regexp.MustCompile(`^\w[\w-]{0,63}$`)
-	listIndex = regexp.MustCompile(`\.(\d+)`)
-)
+var thesisID = regexp.MustCompile(`^\w[\w-]{0,63}$`)
 
 // Parse reads a file, and checks all that can be checked without its markets.
 func Parse(text []byte) (*File, error) {
 	var f File
-	err := json.Unmarshal(text, &f)
-	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := listIndex.ReplaceAllString(mistyped.Field, "[$1]")
-		return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(field, "a thesis"), mistyped.Value)
-	} else if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d is not JSON: %w", 1+bytes.Count(text[:syntax.Offset], []byte("\n")), err)
-	} else if err != nil {
+	if err := userjson.Decode(text, &f); err != nil {
 		return nil, err
 	}
 	if key := misspeltKill.FindSubmatch(bytes.ReplaceAll(text, []byte(`"killBelow"`), []byte(`""`))); key != nil {
 		return nil, fmt.Errorf("%s is not a field; a kill condition is killBelow", key[1])
 	}
-	_, err = f.unlinked()
+	_, err := f.unlinked()
 	return &f, err
 }
 

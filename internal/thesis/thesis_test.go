@@ -78,6 +78,7 @@ func TestAMalformedFileNamesItsField(t *testing.T) {
 		{`"label":"B",`, `"label":"B"`, "line 3"},
 		{`0.8`, `"high"`, "causalTree.nodes[0].probability"},
 		{`"probability":0.8,`, ``, "nodes[0].probability is missing"},
+		{`:60`, `:60,"thesisPrice":6`, "edges[0].thesisPrice is given twice"},
 		{`0.25`, `0`, "nodes[3].importance"},
 		{`"n2.2"`, `"n2.1"`, "nodes[3].id"},
 		{`"n2.2"`, `"n7.1"`, "has no parent n7"},
