@@ -71,6 +71,7 @@ func TestHTTPAPIOnlyReadsByDefault(t *testing.T) {
 	c.open(http.MethodPost, "/v1/commands/buy", order, http.StatusForbidden)
 	c.open(http.MethodPost, "/v1/commands/replay", `{"file":"capture.ndjson"}`, http.StatusForbidden)
 	c.open(http.MethodPost, "/v1/commands/positions", `{"allow":"trade"}`, http.StatusBadRequest)
+	c.open(http.MethodPost, "/v1/commands/positions", `{"paper":true,"paper":false}`, http.StatusBadRequest)
 	c.open(http.MethodPost, "/internal/order.place", order, http.StatusNotFound)
 	c.token = "wrong"
 	c.open(http.MethodGet, "/v1/commands", "", http.StatusUnauthorized)
