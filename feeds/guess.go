@@ -22,15 +22,16 @@ type Spot uint16
 // and the Cursor reads the text instead; so a Guess only has to be right when it
 // says it is.
 type Guess struct {
-	// Any Spot leaves room to look ahead, so no read needs a bounds check. What
-	// lies past length is stale; to read it is to miss the end. Past maxGuessed
-	// are only zeros, which end every loop.
-	text   [1<<16 + 256]byte
 	length int
 	// wrong is set by a guess that fails. Reading goes on regardless, so that the
 	// next position never has to wait for a comparison.
 	wrong  bool
 	latest remembered
+	// Any Spot leaves room to look ahead, so no read needs a bounds check. What
+	// lies past length is stale; to read it is to miss the end. Past maxGuessed
+	// are only zeros, which end every loop. It is last so that its start shares a
+	// page with the rest.
+	text [1<<16 + 256]byte
 }
 
 // Reset starts on new text, and returns its start.
