@@ -25,7 +25,7 @@ type intentSet struct {
 
 func (s *stake) watchIntent(it *intent) {
 	if s.intents == nil {
-		s.intents = &intentSet{}
+		s.intents = &s.heldIntents
 		s.intents.review.run = s.signAhead
 		for _, side := range market.Sides {
 			s.intents.index[side] = *intents.NewIndex[*intent](side)

@@ -18,17 +18,17 @@ type marketState struct {
 	live  bool        // the book's state when its traders last looked
 	// depthReaders counts those that want every change, not only moves of the top.
 	depthReaders int
+	stakes       [2]*stake // by Mode; nil until it is traded
+	alerts       *alertSet // nil unless some are watching
 	// A tick reaches these without the cache miss of following book and tracker to them.
 	heldTracker edge.Tracker
 	heldBook    book.Book
+	fees        market.Fees // the tracker's view of terms.Fees
 
 	book    *book.Book
 	tracker *edge.Tracker
-	stakes  [2]*stake // by Mode; nil until it is traded
-	alerts  *alertSet // nil unless some are watching
 	key     market.Key
 	terms   *market.Market // replaced, never changed: actions share it
-	fees    market.Fees    // the tracker's view of terms.Fees
 	fair    *Fair
 	fetched market.Time // when the terms were read from the venue
 

@@ -62,6 +62,8 @@ type stake struct {
 	m       *marketState
 	Position
 	account *account
+	// heldIntents is what intents points to, so that a tick finds it beside the stake in memory.
+	heldIntents intentSet
 
 	orders    []*order // that could still fill, or whose fills are awaited
 	prepared  []*order // not yet sent
