@@ -127,17 +127,17 @@ func list(key, comma string, levels []market.Level, spell func(market.Level) str
 	return `"` + key + `":[` + strings.Join(entries, comma) + "]"
 }
 
-// digits is a random id of n digits in a base.
-func (t *traffic) digits(n, base int) string {
+// hex is a random id of n digits.
+func (t *traffic) hex(n int) string {
 	id := make([]byte, n)
 	for i := range id {
-		id[i] = "1234567890abcdef"[t.random.IntN(base)]
+		id[i] = "1234567890abcdef"[t.random.IntN(16)]
 	}
 	return string(id)
 }
 
 func (t *traffic) uuid() string {
-	return strings.Join([]string{t.digits(8, 16), t.digits(4, 16), t.digits(4, 16), t.digits(4, 16), t.digits(12, 16)}, "-")
+	return strings.Join([]string{t.hex(8), t.hex(4), t.hex(4), t.hex(4), t.hex(12)}, "-")
 }
 
 func (t *traffic) millis() int64 {
@@ -193,13 +193,13 @@ func (p polymarketTraffic) terms(number int) market.Market {
 		step /= 10
 	}
 	return market.Market{
-		ID: "0x" + p.digits(64, 16), Venue: polymarket.Venue, Grid: market.UniformGrid(step), Tokens: [2]string{p.token(), p.token()},
+		ID: "0x" + p.hex(64), Venue: polymarket.Venue, Grid: market.UniformGrid(step), Tokens: [2]string{p.token(), p.token()},
 	}
 }
 
 // token is 256 random bits in decimal, and so most often 76 to 78 digits.
 func (p polymarketTraffic) token() string {
-	id, _ := new(big.Int).SetString(p.digits(64, 16), 16)
+	id, _ := new(big.Int).SetString(p.hex(64), 16)
 	return id.String()
 }
 
@@ -215,7 +215,7 @@ func (p polymarketTraffic) snapshot(f *flow) string {
 		return p.object(", ", p.price(l.Price), text("size", l.Size.String()))
 	}
 	return p.frame("book", f, text("asset_id", f.Tokens[market.Yes]),
-		list("bids", ", ", f.book.Levels(market.Bid, 0), entry), list("asks", ", ", f.book.Levels(market.Ask, 0), entry), text("hash", p.digits(40, 16)))
+		list("bids", ", ", f.book.Levels(market.Bid, 0), entry), list("asks", ", ", f.book.Levels(market.Ask, 0), entry), text("hash", p.hex(40)))
 }
 
 func (p polymarketTraffic) change(f *flow, c book.Change) string {
@@ -226,7 +226,7 @@ func (p polymarketTraffic) change(f *flow, c book.Change) string {
 			side = "BUY"
 		}
 		return p.object(", ", text("asset_id", f.Tokens[token]), p.price(token.Price(c.Price)), text("size", c.New.String()),
-			text("side", side), text("hash", p.digits(40, 16)),
+			text("side", side), text("hash", p.hex(40)),
 			text("best_bid", token.Price(f.book.Top(buys)).Dollars()), text("best_ask", token.Price(f.book.Top(buys.Opposite())).Dollars()))
 	}
 	first := market.Outcome(p.random.IntN(2))

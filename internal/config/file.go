@@ -31,7 +31,7 @@ type File struct {
 	Accounts
 
 	TradingEnabled bool                   `json:"tradingEnabled"`
-	Risk           map[string]json.Number `json:"risk,omitempty"` // limits by name; never nil
+	Risk           map[string]json.Number `json:"risk,omitempty"`     // limits by name; never nil
 	BusyPoll       *bool                  `json:"busyPoll,omitempty"` // nil means true
 
 	Smart
