@@ -28,13 +28,22 @@ type settings struct {
 	applied bool
 }
 
+// LimitName is a limit's own spelling, given its name in any letter case.
+func LimitName(typed string) (string, error) {
+	i := slices.IndexFunc(engine.LimitNames, func(name string) bool { return strings.EqualFold(name, typed) })
+	if i < 0 {
+		return "", fmt.Errorf("%.40q is not a limit", typed)
+	}
+	return engine.LimitNames[i], nil
+}
+
 // Limits reads risk limits by name, over the defaults. A name that is not a limit
 // is an error: a mistyped limit must not silently be no limit.
 func Limits(named map[string]json.Number) (engine.Limits, error) {
 	limits := engine.DefaultLimits()
 	for _, name := range slices.Sorted(maps.Keys(named)) {
-		if !slices.ContainsFunc(engine.LimitNames, func(known string) bool { return strings.EqualFold(known, name) }) {
-			return limits, fmt.Errorf("%.40q is not a limit", name)
+		if _, err := LimitName(name); err != nil {
+			return limits, err
 		}
 		if json.Unmarshal(fmt.Appendf(nil, "{%q:%s}", name, named[name]), &limits) != nil || limits.Check() != nil {
 			return limits, fmt.Errorf("%s cannot be %.40s; a limit is not negative, and no finer than its unit", name, named[name])

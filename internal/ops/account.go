@@ -173,11 +173,10 @@ type Limit struct {
 
 // RiskSet changes a limit, in config.json and in the running engine.
 var RiskSet = define("risk.set", Risks, func(_ context.Context, a *app.App, limit Limit) (report RiskReport, err error) {
-	i := slices.IndexFunc(engine.LimitNames, func(name string) bool { return strings.EqualFold(name, limit.Name) })
-	if i < 0 {
-		return report, fault.New(fault.Usage, "%.40q is not a limit", limit.Name).WithHint("The limits are %s.", strings.Join(engine.LimitNames, ", "))
+	name, err := app.LimitName(limit.Name)
+	if err != nil {
+		return report, fault.New(fault.Usage, "%w", err).WithHint("The limits are %s.", strings.Join(engine.LimitNames, ", "))
 	}
-	name := engine.LimitNames[i]
 	if _, err := app.Limits(map[string]json.Number{name: limit.Value}); err != nil {
 		return report, fault.New(fault.Usage, "%s cannot be %.40s", name, limit.Value).WithHint("Give a number that is not negative; maxPositions is a whole one.")
 	}
