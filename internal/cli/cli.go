@@ -39,10 +39,10 @@ type invocation struct {
 // command to finish, and a second interrupt ends the process. A hang-up never does:
 // closing a terminal can send two, and quotes must still be cancelled.
 func Main() int {
+	// Neither is released on return, or a first signal could still replace the exit status.
 	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
 	context.AfterFunc(interrupted, stop)
-	ctx, _ := signal.NotifyContext(interrupted, syscall.SIGHUP) // for as long as the process lasts
+	ctx, _ := signal.NotifyContext(interrupted, syscall.SIGHUP)
 	in := &invocation{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr, getenv: os.Getenv}
 	return in.run(ctx, os.Args[1:])
 }
