@@ -119,7 +119,7 @@ func startFloor(ctx context.Context, j *job, _ *websocket.Conn, sign requestSign
 	if err != nil {
 		return nil, err
 	}
-	replies, trigger := bufio.NewReader(conn), []byte(newStream(j.Markets[0].Venue).price(triggerAsk))
+	replies, trigger := bufio.NewReader(conn), newStream(j.Markets[0].Venue).price(triggerAsk).appendTo(nil)
 	return func(frame []byte) error {
 		if !bytes.Contains(frame, trigger) {
 			return nil

@@ -50,9 +50,10 @@ func (s shape) cases() []string {
 // traffic writes frames in a venue's own layout.
 type traffic struct {
 	shape
-	random *rand.Rand
-	seq    int64
-	live   bool // frames are dated by the clock
+	random  *rand.Rand
+	seq     int64
+	live    bool // frames are dated by the clock
+	scratch []byte
 }
 
 func (t *traffic) dialect() dialect {
@@ -68,7 +69,7 @@ type dialect interface {
 	snapshot(f *flow) string
 	change(f *flow, c book.Change) string
 	// price is the member of a change that gives its price.
-	price(p market.Price) string
+	price(p market.Price) member
 }
 
 // generate makes the same workload on every run.
@@ -107,26 +108,6 @@ func generate(s shape) (*workload, error) {
 	return w, err
 }
 
-func (t *traffic) object(comma string, members ...string) string {
-	if t.shuffled {
-		t.random.Shuffle(len(members), func(i, j int) { members[i], members[j] = members[j], members[i] })
-	}
-	return "{" + strings.Join(members, comma) + "}"
-}
-
-func text(key, value string) string { return `"` + key + `":"` + value + `"` }
-
-func number(key string, value int64) string { return `"` + key + `":` + strconv.FormatInt(value, 10) }
-
-// list spells one side of a book, worst level first.
-func list(key, comma string, levels []market.Level, spell func(market.Level) string) string {
-	var entries []string
-	for _, l := range slices.Backward(levels) {
-		entries = append(entries, spell(l))
-	}
-	return `"` + key + `":[` + strings.Join(entries, comma) + "]"
-}
-
 // hex is a random id of n digits.
 func (t *traffic) hex(n int) string {
 	id := make([]byte, n)
@@ -158,14 +139,14 @@ func (k kalshiTraffic) terms(number int) market.Market {
 	return m
 }
 
-func (k kalshiTraffic) frame(kind string, f *flow, members ...string) string {
+func (k kalshiTraffic) frame(kind string, f *flow, members ...member) string {
 	k.seq++
-	members = append([]string{text("market_ticker", f.ID), text("market_id", f.Name), number("clock", 9000+7*k.seq)}, members...)
+	body := append(make([]member, 0, 8), text("market_ticker", f.ID), text("market_id", f.Name), number("clock", 9000+7*k.seq))
 	return k.object(",", text("type", kind), number("sid", 1), number("seq", k.seq), number("sending_ts_ms", k.millis()),
-		`"msg":`+k.object(",", members...)) + "\n"
+		nested("msg", k.object(",", append(body, members...)...))) + "\n"
 }
 
-func kalshiPrice(p market.Price) string { return fmt.Sprintf("0.%04d", int64(p)) }
+func kalshiPrice(p market.Price) string { return "0." + strconv.Itoa(int(market.Payout + p))[1:] }
 
 func kalshiSize(size market.Size) string {
 	whole, fraction, _ := strings.Cut(size.String(), ".")
@@ -178,7 +159,7 @@ func (k kalshiTraffic) snapshot(f *flow) string {
 		list("yes_dollars_fp", ",", f.book.Levels(market.Bid, 0), pair), list("no_dollars_fp", ",", f.book.Levels(market.Ask, 0), pair))
 }
 
-func (kalshiTraffic) price(p market.Price) string { return text("price_dollars", kalshiPrice(p)) }
+func (kalshiTraffic) price(p market.Price) member { return text("price_dollars", kalshiPrice(p)) }
 
 func (k kalshiTraffic) change(f *flow, c book.Change) string {
 	return k.frame("orderbook_delta", f, k.price(c.Price), text("delta_fp", kalshiSize(c.New-c.Old)),
@@ -203,12 +184,12 @@ func (p polymarketTraffic) token() string {
 	return id.String()
 }
 
-func (p polymarketTraffic) frame(kind string, f *flow, members ...string) string {
+func (p polymarketTraffic) frame(kind string, f *flow, members ...member) string {
 	p.seq++
-	return p.object(", ", slices.Concat([]string{text("market", f.ID)}, members, []string{text("timestamp", fmt.Sprint(p.millis())), text("event_type", kind)})...)
+	return p.object(", ", slices.Concat([]member{text("market", f.ID)}, members, []member{text("timestamp", fmt.Sprint(p.millis())), text("event_type", kind)})...)
 }
 
-func (polymarketTraffic) price(p market.Price) string { return text("price", p.Dollars()) }
+func (polymarketTraffic) price(p market.Price) member { return text("price", p.Dollars()) }
 
 func (p polymarketTraffic) snapshot(f *flow) string {
 	entry := func(l market.Level) string {
@@ -230,5 +211,5 @@ func (p polymarketTraffic) change(f *flow, c book.Change) string {
 			text("best_bid", token.Price(f.book.Top(buys)).Dollars()), text("best_ask", token.Price(f.book.Top(buys.Opposite())).Dollars()))
 	}
 	first := market.Outcome(p.random.IntN(2))
-	return p.frame("price_change", f, `"price_changes":[`+entry(first)+", "+entry(first.Opposite())+"]")
+	return p.frame("price_change", f, nested("price_changes", "["+entry(first)+", "+entry(first.Opposite())+"]"))
 }
