@@ -65,7 +65,7 @@ func New(cfg Config) *Gateway {
 	g.pool = wire.NewPool(wire.Config{Probe: g.url(statusRoute), Clock: &g.clock})
 	g.notary = &notary{key: cfg.Key, clock: &g.clock}
 	g.creates = &stock{notary: g.notary, method: http.MethodPost, target: g.url(ordersRoute), size: createsInStock}
-	g.cancels = &stock{notary: g.notary, method: http.MethodDelete, target: g.url(cancelsRoute), size: cancelsInStock}
+	g.cancels = &stock{notary: g.notary, method: http.MethodDelete, target: g.url(cancelsRoute), size: 1} // until an order can rest
 	g.plain, g.guarded = gateway.NewShelf(cfg.Host, g.prepare), gateway.NewShelf(cfg.Host, g.prepare)
 	g.reader = newReader(cfg.REST, g.notary)
 	return g

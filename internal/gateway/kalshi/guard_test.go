@@ -143,3 +143,17 @@ func TestStockIsFreshAndSingleUse(t *testing.T) {
 		equal(t, drain(), 0)
 	})
 }
+
+func TestCancelsAreStockedOnceAnOrderCanRest(t *testing.T) {
+	r := start(t)
+	stocked := func() (heads, size int) {
+		r.cancels.mu.Lock()
+		defer r.cancels.mu.Unlock()
+		return len(r.cancels.heads), r.cancels.size
+	}
+	r.prepared(fed, limit(market.Buying(market.Yes), market.IOC, 10, 1))
+	_, size := stocked()
+	equal(t, size, 1)
+	r.prepared(fed, bid(1))
+	r.until("a full stock", func() bool { heads, _ := stocked(); return heads == cancelsInStock })
+}

@@ -112,6 +112,9 @@ func (g *Gateway) prepare(ctx context.Context, a *engine.Action) (*order, market
 	if err != nil {
 		return nil, gateway.Refuse(a.Order.ID, market.RefusedInvalid, err.Error())
 	}
+	if a.Order.TimeInForce == market.GTC && g.cancels.resize(cancelsInStock) {
+		g.restock.Flush()
+	}
 	if a.Order.Guarded {
 		o.fuse = g.fuses.on(a.Market.Shard)
 		if failed := g.arm(ctx, o.fuse, a.Order.Size); failed != nil {

@@ -65,10 +65,19 @@ type stock struct {
 	notary *notary
 	method string
 	target *url.URL
-	size   int
 
 	mu    sync.Mutex
+	size  int
 	heads []head
+}
+
+// resize reports whether the size has changed.
+func (s *stock) resize(size int) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	changed := s.size != size
+	s.size = size
+	return changed
 }
 
 // take returns a fresh head, or nil.
@@ -95,7 +104,7 @@ func (s *stock) takeOrSign() ([]byte, error) {
 
 // refill replaces heads one at a time, so that the stock is never empty for it.
 func (s *stock) refill() error {
-	for range s.size {
+	for range max(createsInStock, cancelsInStock) {
 		if !s.makeRoom() {
 			break
 		}
