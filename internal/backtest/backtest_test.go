@@ -189,6 +189,8 @@ func TestResultRepeatsAndFollowsFromItsFills(t *testing.T) {
 			t.Parallel()
 			if _, err := os.Stat(c.path); err != nil {
 				t.Skip("the recorded traffic is not here:", err)
+			} else if testing.Short() && c.name == "real traffic" {
+				t.Skip("it is six hours of frames")
 			}
 			r := run(t, c.path, c.plan, c.strategy)
 			checkAgainstFills(t, r, c.worth)
